@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.25)
+project(Yoke VERSION 0.1.0 LANGUAGES C CXX)
+
+option(YOKE_BUILD_TESTS "Build the tests" ON)
+set(YOKE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+foreach(folder scheduler compiler runtime cli examples bench)
+    if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+if(YOKE_BUILD_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "compiler/summary/kernel_summary.hpp"
+#include "compiler/summary/program.hpp"
+
+namespace yoke::compiler {
+
+/// The virtual device, as a program's preprocessor sees it.
+struct DeviceDialect {
+    /// Extension and feature macros to define, such as `cl_khr_fp64` and `__opencl_c_int64`.
+    std::vector<std::string> features;
+};
+
+/// Runs `yoke-compile` as a child process and keeps its answers on disk. Any thread may call it. A
+/// compiler that is missing or crashes gives a failed result that says so, and a cache folder that
+/// cannot be used only costs time.
+class CompilerClient {
+public:
+    CompilerClient(std::filesystem::path executable, std::filesystem::path cache_folder,
+                   DeviceDialect dialect);
+
+    /// Checks and resolves a program. `options` is the application's own string.
+    CompiledProgram build(const std::string& source, const std::string& options) const;
+
+    /// Analyses one kernel of a built program. On failure the summary knows nothing, and gives the
+    /// cause as its `whole_reason`.
+    KernelSummary analyse(const CompiledProgram& program, const std::string& kernel_name) const;
+
+private:
+    std::filesystem::path executable_;
+    std::filesystem::path cache_folder_;
+    DeviceDialect dialect_;
+};
+
+}  // namespace yoke::compiler
