@@ -1,0 +1,37 @@
+# The parts that run inside the application. They never see LLVM.
+foreach(folder summary client)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()
+
+# Everything below is yoke-compile. It is slow to build and the libraries it calls carry no
+# instrumentation, so every preset builds it alike and ccache shares the objects.
+string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
+set(CMAKE_CXX_FLAGS_${build_type} "-O1")
+foreach(property COMPILE_OPTIONS LINK_OPTIONS)
+    get_directory_property(options ${property})
+    list(FILTER options EXCLUDE REGEX "sanitize")
+    set_directory_properties(PROPERTIES ${property} "${options}")
+endforeach()
+
+# LLVM's own CMake package demands every tool and static library of the installation.
+find_program(YOKE_LLVM_CONFIG llvm-config-16 REQUIRED)
+execute_process(
+    COMMAND ${YOKE_LLVM_CONFIG} --includedir --libdir
+    OUTPUT_VARIABLE llvm_folders OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+string(REPLACE "\n" ";" llvm_folders "${llvm_folders}")
+list(GET llvm_folders 0 llvm_include_folder)
+list(GET llvm_folders 1 llvm_library_folder)
+find_library(YOKE_LLVM_LIBRARY LLVM-16 HINTS "${llvm_library_folder}" REQUIRED)
+find_library(YOKE_CLANG_LIBRARY clang-cpp PATHS "${llvm_library_folder}" NO_DEFAULT_PATH REQUIRED)
+
+add_library(yoke_llvm INTERFACE)
+target_include_directories(yoke_llvm SYSTEM INTERFACE "${llvm_include_folder}")
+target_link_libraries(yoke_llvm INTERFACE ${YOKE_LLVM_LIBRARY})
+# GCC 12 reports this falsely in code inlined from LLVM's headers.
+target_compile_options(yoke_llvm INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
+
+if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/analysis/CMakeLists.txt")
+    add_subdirectory(analysis)
+endif()
