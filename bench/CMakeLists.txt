@@ -1,0 +1,24 @@
+# Both programs use header-only libraries alone, so they run wherever there is an OpenCL loader.
+
+yoke_library(yoke_bench_reporting
+    SOURCES compare/comparison.cpp compare/report.cpp harness/results.cpp json.cpp options.cpp
+            table.cpp
+    USES CLI11::CLI11 nlohmann_json::nlohmann_json)
+# Nothing here is timed, and optimising its libraries would dominate the build.
+target_compile_options(yoke_bench_reporting PRIVATE -O0)
+
+add_executable(yoke-workloads
+    workloads_main.cpp workloads/catalogue.cpp harness/check.cpp harness/device.cpp harness/job.cpp
+    harness/measure.cpp harness/parallel.cpp harness/peak_memory.cpp)
+foreach(kind collective compute irregular matrix stencil streaming tiny)
+    target_sources(yoke-workloads PRIVATE workloads/${kind}.cpp)
+    yoke_embed(yoke-workloads kernels/${kind}.cl)
+endforeach()
+target_link_libraries(yoke-workloads PRIVATE
+    yoke_bench_reporting yoke_opencl_loader Threads::Threads)
+# The inputs must be the same bits on every host.
+target_compile_options(yoke-workloads PRIVATE -ffp-contract=off)
+
+add_executable(yoke-bench bench_main.cpp compare/process.cpp)
+target_link_libraries(yoke-bench PRIVATE yoke_bench_reporting)
+add_dependencies(yoke-bench yoke-workloads)

@@ -1,0 +1,89 @@
+// yoke-bench: runs yoke-workloads on Yoke and on peer drivers in turn, and compares them.
+
+#include <deque>
+#include <fstream>
+#include <iostream>
+
+#include "bench/compare/process.hpp"
+#include "bench/compare/report.hpp"
+#include "bench/json.hpp"
+#include "bench/options.hpp"
+
+namespace yoke::bench {
+namespace {
+
+using Words = std::vector<std::string>;
+
+std::string sibling_program(const char* name) {
+    return std::filesystem::read_symlink("/proc/self/exe").replace_filename(name);
+}
+
+Words workloads_command(const BenchOptions& options) {
+    Words command = options.suite.arguments();
+    command.insert(command.begin(), {sibling_program("yoke-workloads"), "--json"});
+    return command;
+}
+
+Words under_yoke(Words command, const Words& yoke_options) {
+    command.insert(command.begin(), "--");
+    command.insert(command.begin(), yoke_options.begin(), yoke_options.end());
+    command.insert(command.begin(), {sibling_program("yoke"), "run"});
+    return command;
+}
+
+/// Returns whether every workload passed. Throws if the process gave no results.
+bool run_round(Contender& contender, const Words& command, const Words& environment) {
+    std::cerr << "Round " << contender.rounds.size() + 1 << ": " << contender.label << '\n';
+    const Outcome outcome = run_process(command, environment);
+    try {
+        contender.rounds.push_back(parse_results(outcome.output));
+    } catch (const std::exception& error) {
+        throw std::runtime_error("the run on " + contender.label + " ended with status " +
+                                 std::to_string(outcome.exit_status) + " and " +
+                                 (outcome.output.empty() ? "no results" : error.what()));
+    }
+    return outcome.exit_status == 0;
+}
+
+void write_file(const std::string& path, const std::string& text) {
+    if (path.empty()) return;
+    std::ofstream file(path);
+    if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + path);
+}
+
+bool compare(const BenchOptions& options) {
+    Contender yoke{"Yoke"};
+    std::vector<Contender> peers;
+    std::deque<LoneDriver> drivers;
+    for (const std::string& library : options.peers) {
+        peers.push_back({library});
+        drivers.emplace_back(library);
+    }
+    // A bad path should fail now, not after the runs.
+    write_file(options.json_file, "");
+
+    const Words command = workloads_command(options);
+    bool passed = true;
+    for (int round = 0; round < options.rounds; ++round) {
+        passed &= run_round(yoke, under_yoke(command, options.yoke_options), current_environment());
+        for (size_t i = 0; i < peers.size(); ++i) {
+            passed &= run_round(peers[i], command, drivers[i].environment());
+        }
+        write_file(options.json_file, comparison_json(yoke, peers));
+    }
+    std::cout << format_report(yoke, peers, options.suite.modes());
+    if (!passed) std::cout << "Some runs FAILED. Their workloads are left out of the summary.\n";
+    return passed;
+}
+
+}  // namespace
+}  // namespace yoke::bench
+
+int main(int argc, char** argv) {
+    try {
+        return yoke::bench::compare(yoke::bench::parse_bench_options(argc, argv)) ? 0 : 1;
+    } catch (const std::exception& error) {
+        std::cerr << "yoke-bench: " << error.what() << '\n';
+        return 2;
+    }
+}

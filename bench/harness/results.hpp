@@ -1,0 +1,49 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace yoke::bench {
+
+/// The ways in which a workload is timed. They index arrays.
+enum Mode { kernels_only, blocking, non_blocking };
+inline constexpr std::array all_modes{kernels_only, blocking, non_blocking};
+inline constexpr std::array mode_titles{"kernels only", "blocking trip", "non-blocking trip"};
+
+struct Timing {
+    double median_ms = 0;
+    double min_ms = 0;
+    double max_ms = 0;
+};
+
+/// Expects at least one time.
+Timing timing_of(std::vector<double> times_ms);
+
+/// One workload on one platform.
+struct Measurement {
+    std::string name;
+    bool tiny_launches = false;
+    std::string error;  ///< Empty when every call succeeded and every result was right.
+    std::string hash;   ///< Of the outputs' bytes after one round trip.
+    size_t buffer_bytes = 0;
+    size_t transfer_bytes = 0;  ///< In one round trip, inputs and outputs.
+    size_t host_bytes = 0;
+    size_t peak_resident_bytes = 0;
+    int passes = 1;  ///< Runs in the kernels-only time. A round trip has one.
+    std::array<std::optional<Timing>, all_modes.size()> timings;
+
+    /// The part of the blocking round trip that the kernels do not account for, from 0 to 1.
+    std::optional<double> copy_share() const;
+};
+
+struct Results {
+    std::string platform;
+    std::string device;
+    std::string size;
+    std::vector<Measurement> workloads;
+};
+
+}  // namespace yoke::bench
