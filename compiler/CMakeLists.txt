@@ -35,3 +35,27 @@ target_compile_options(yoke_llvm INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull
 if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/analysis/CMakeLists.txt")
     add_subdirectory(analysis)
 endif()
+
+find_file(YOKE_OPENCL_C_HEADER opencl-c-base.h
+    PATHS "${llvm_library_folder}/clang/16/include" NO_DEFAULT_PATH REQUIRED)
+
+add_executable(yoke-compile
+    frontend/clang_session.cpp
+    frontend/read_outline.cpp
+    frontend/resolve_source.cpp
+    client/file_snapshot.cpp
+    client/protocol.cpp
+    frontend/build_options.cpp
+    frontend/build_program.cpp
+    frontend/recording_files.cpp
+    frontend/source_writer.cpp
+    main.cpp
+    rewrite/outline.cpp
+    rewrite/portability.cpp
+    rewrite/source_edits.cpp
+    rewrite/split_rewriter.cpp)
+yoke_embed(yoke-compile "${YOKE_OPENCL_C_HEADER}" rewrite/share_queries.cl)
+target_include_directories(yoke-compile PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(yoke-compile PRIVATE ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)
+set_target_properties(yoke-compile PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/yoke")

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <filesystem>
+#include <stdexcept>
+#include <string_view>
+
+#include "compiler/client/protocol.hpp"
+
+namespace yoke::compiler {
+
+/// The compiler could not be started, or ended without a reply. The message is for the user.
+struct CompilerFailure : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+/// Starts `executable`, hands it one encoded request and waits for it to end. Assumes nothing about
+/// the application's signal handling or descriptors, and changes neither. Throws CompilerFailure.
+Reply run_compiler(const std::filesystem::path& executable, std::string_view request);
+
+}  // namespace yoke::compiler

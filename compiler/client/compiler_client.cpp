@@ -1,0 +1,66 @@
+#include "compiler/client/compiler_client.hpp"
+
+#include <sys/stat.h>
+
+#include "compiler/client/child_process.hpp"
+#include "compiler/client/file_snapshot.hpp"
+#include "compiler/client/protocol.hpp"
+#include "compiler/client/reply_cache.hpp"
+
+namespace yoke::compiler {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Changes whenever the executable is rebuilt or replaced, and costs no read.
+std::string build_identity(const fs::path& executable) {
+    struct stat status {};
+    if (stat(executable.c_str(), &status) != 0) return {};
+    return wire::encode(status.st_ino, status.st_size, status.st_ctim.tv_sec,
+                        status.st_ctim.tv_nsec);
+}
+
+/// The answer to `request`, from the cache if possible, as read by `parse`. Throws CompilerFailure.
+auto ask(const fs::path& executable, const ReplyCache& cache, const Request& request,
+         const auto& parse) {
+    const std::string message = wire::encode(request);
+    const std::string key = content_hash(content_hash(message) + build_identity(executable));
+    if (const std::optional<Reply> cached = cache.find(key)) {
+        if (auto answer = parse(cached->answer)) return std::move(*answer);
+    }
+    const Reply reply = run_compiler(executable, message);
+    auto answer = parse(reply.answer);
+    if (!answer) {
+        throw CompilerFailure("the compiler " + executable.string() +
+                              " belongs to another version of Yoke");
+    }
+    if (reply.repeatable) cache.store(key, reply);
+    return std::move(*answer);
+}
+
+}  // namespace
+
+CompilerClient::CompilerClient(fs::path executable, fs::path cache_folder, DeviceDialect dialect)
+    : executable_(std::move(executable)),
+      cache_folder_(std::move(cache_folder)),
+      dialect_(std::move(dialect)) {}
+
+CompiledProgram CompilerClient::build(const std::string& source, const std::string& options) const {
+    if (source.size() + options.size() > max_source_bytes) {
+        return {.log = "error: the source and options are larger than the limit of " +
+                       std::to_string(max_source_bytes >> 20) + " MiB\n"};
+    }
+    try {
+        return ask(executable_, ReplyCache(cache_folder_),
+                   {RequestKind::build, source, options, dialect_.features},
+                   wire::decode<CompiledProgram>);
+    } catch (const CompilerFailure& failure) {
+        return {.log = std::string("error: ") + failure.what() + '\n'};
+    }
+}
+
+KernelSummary CompilerClient::analyse(const CompiledProgram&, const std::string&) const {
+    return {.whole_reason = "this build of the compiler has no footprint analysis"};
+}
+
+}  // namespace yoke::compiler

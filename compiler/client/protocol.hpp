@@ -1,0 +1,87 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "compiler/client/wire.hpp"
+#include "compiler/summary/program.hpp"
+
+/// What the client and `yoke-compile` say to each other: one request, then one reply, each a frame
+/// on the socket that is the compiler's standard input.
+namespace yoke::compiler {
+
+/// Raise it with any change to a message or to a cache entry.
+constexpr std::string_view protocol_argument = "--serve=1";
+
+/// The limit on a program's source, on each file it includes, and on its resolved text.
+constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
+
+enum class RequestKind : std::uint8_t {
+    build,    ///< The answer is an encoded CompiledProgram.
+    analyse,  ///< The answer is a serialized KernelSummary.
+};
+
+struct Request {
+    RequestKind kind = RequestKind::build;
+    std::string source;
+    std::string options;
+    std::vector<std::string> features;
+    std::string kernel_name;
+};
+
+/// A path that the preprocessor looked at, found or not. A relative one stays relative, so it is
+/// checked against the working folder of whoever finds it in the cache.
+struct Dependency {
+    std::string path;
+    std::string fingerprint;  ///< See FileSnapshot.
+};
+
+struct Reply {
+    std::string answer;
+    /// The same request gets the same answer for as long as the dependencies are unchanged.
+    bool repeatable = false;
+    std::vector<Dependency> dependencies;
+};
+
+void fields(auto& archive, Request& request) {
+    archive(request.kind, request.source, request.options, request.features, request.kernel_name);
+}
+
+void fields(auto& archive, Dependency& dependency) {
+    archive(dependency.path, dependency.fingerprint);
+}
+
+void fields(auto& archive, Reply& reply) {
+    archive(reply.answer, reply.repeatable, reply.dependencies);
+}
+
+void fields(auto& archive, ArgumentInfo& argument) {
+    auto& [name, type, kind, size, is_const, is_restrict, is_volatile, access] = argument;
+    archive(name, type, kind, size, is_const, is_restrict, is_volatile, access);
+}
+
+void fields(auto& archive, KernelSignature& kernel) {
+    auto& [name, arguments, attributes, local_size, needs_share, failure] = kernel;
+    archive(name, arguments, attributes, local_size, needs_share, failure);
+}
+
+void fields(auto& archive, CompiledProgram& program) {
+    auto& [outcome, log, kernels, whole, split, options] = program;
+    archive(outcome, log, kernels, whole, split, options);
+}
+
+/// Asked while a socket is silent. End of file alone cannot tell, because a process that the
+/// application forks at the wrong moment keeps the peer's end open.
+using PeerIsAlive = std::function<bool()>;
+
+/// False when the peer has gone. Never raises SIGPIPE.
+bool send_frame(int socket, std::string_view bytes, const PeerIsAlive& peer_is_alive);
+
+/// Nothing when the peer goes before a whole frame has come.
+std::optional<std::string> receive_frame(int socket, const PeerIsAlive& peer_is_alive);
+
+}  // namespace yoke::compiler

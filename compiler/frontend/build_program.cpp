@@ -1,0 +1,98 @@
+#include "compiler/frontend/build_program.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "compiler/frontend/clang_session.hpp"
+#include "compiler/frontend/read_outline.hpp"
+#include "compiler/frontend/resolve_source.hpp"
+#include "compiler/rewrite/portability.hpp"
+#include "compiler/rewrite/split_rewriter.hpp"
+
+namespace yoke::compiler {
+namespace {
+
+struct CheckedSource {
+    std::optional<Outline> outline;  ///< None after an error.
+    std::string log;
+    BuildOptions options;  ///< With the language version that the source was checked against.
+};
+
+/// Diagnostics for whatever a kernel reaches and no member could link.
+std::string link_errors(const Outline& outline) {
+    std::vector<std::string> errors;
+    errors.reserve(outline.functions.size());
+    for (const Function& function : outline.functions) errors.push_back(function.undefined_use);
+    errors = spread_to_callers(outline, std::move(errors));
+    std::string log;
+    std::set<std::string> reported;
+    for (const FunctionId kernel : outline.kernels) {
+        if (reported.insert(errors[kernel]).second) log += errors[kernel];
+    }
+    return log;
+}
+
+CheckedSource check_as(int language_version, const std::string& text, BuildOptions options,
+                       const std::vector<std::string>& features) {
+    options.language_version = language_version;
+    ClangSession session(text, options, features);
+    Outline outline;
+    session.parse([&](const ParsedProgram& program) { outline = read_outline(program); });
+    const std::string errors = link_errors(outline);
+    if (session.failed() || !errors.empty()) return {std::nullopt, session.log() + errors, options};
+    return {std::move(outline), session.log(), options};
+}
+
+/// Members get OpenCL C 1.2, which all of them have, in place of 1.0 and 1.1, and in place of 2.0
+/// when the program uses nothing newer. The preprocessor has seen the version that was asked for.
+CheckedSource check(const std::string& text, const BuildOptions& options,
+                    const std::vector<std::string>& features) {
+    constexpr int common_version = 120;
+    if (options.language_version < 300) {
+        CheckedSource checked = check_as(common_version, text, options, features);
+        if (checked.outline || options.language_version <= common_version) return checked;
+    }
+    return check_as(options.language_version, text, options, features);
+}
+
+CompiledProgram compile(const ResolvedSource& resolved, const BuildOptions& options,
+                        const std::vector<std::string>& features) {
+    if (resolved.failed) return {.log = resolved.log};
+    const CheckedSource checked = check(resolved.text, options, features);
+    CompiledProgram program{.log = resolved.log + checked.log};
+    if (!checked.outline) return program;
+    program.outcome = BuildOutcome::built;
+    program.member_options = member_options(checked.options);
+
+    SourceEdits edits(resolved.text);
+    for (const std::string name : tolerated_warnings) {
+        edits.add_prologue("#pragma clang diagnostic ignored \"-W" + name + "\"\n");
+    }
+    make_portable(*checked.outline, edits);
+    program.whole_source = edits.apply();
+
+    program.kernels = rewrite_for_shares(*checked.outline, edits);
+    if (std::ranges::any_of(program.kernels, &KernelSignature::needs_share_argument)) {
+        program.split_source = edits.apply();
+    }
+    return program;
+}
+
+}  // namespace
+
+Reply build_program(const Request& request) {
+    BuildOptions options;
+    try {
+        options = parse_build_options(request.options);
+    } catch (const InvalidOptions& error) {
+        return {wire::encode(CompiledProgram{BuildOutcome::invalid_options,
+                                             std::string("error: ") + error.what() + '\n'})};
+    }
+    ResolvedSource resolved = resolve_source(request.source, options, request.features);
+    const CompiledProgram program = compile(resolved, options, request.features);
+    return {.answer = wire::encode(program),
+            .repeatable = program.outcome == BuildOutcome::built && !resolved.reads_clock,
+            .dependencies = std::move(resolved.dependencies)};
+}
+
+}  // namespace yoke::compiler

@@ -1,0 +1,270 @@
+#include "compiler/frontend/clang_session.hpp"
+
+#include <clang/Basic/TargetInfo.h>
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/TextDiagnosticPrinter.h>
+#include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Sema/Lookup.h>
+#include <clang/Sema/Sema.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/VirtualFileSystem.h>
+
+#include <set>
+
+namespace yoke::compiler {
+namespace {
+
+/// Without the last pragma Clang takes `(f)(x)` for a function pointer, which older compilers did
+/// not. Real function pointers are refused when the outline is read.
+constexpr const char* opencl_header =
+    "#pragma clang system_header\n"
+#include "opencl-c-base.h.inc"
+    "#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable\n";
+
+constexpr const char* silenced_warnings[] = {
+    // Other vendors' pragmas and attributes.
+    "ignored-pragmas",
+    "unknown-pragmas",
+    "unknown-attributes",
+    // Clang holds these back inside macros, which a resolved source no longer shows.
+    "constant-logical-operand",
+    "parentheses-equality",
+    "tautological-compare",
+    "unused-value",
+};
+
+/// Features that Clang's header claims for `spir64` unless told otherwise.
+constexpr const char* header_features[] = {
+    "__opencl_c_atomic_order_seq_cst",
+    "__opencl_c_atomic_scope_all_devices",
+    "__opencl_c_atomic_scope_device",
+    "__opencl_c_read_write_images",
+    "__opencl_c_work_group_collective_functions",
+};
+
+/// Two names for one thing. Clang refuses a target that has only one of them.
+constexpr std::pair<const char*, const char*> synonyms[] = {
+    {"cl_khr_fp64", "__opencl_c_fp64"},
+    {"cl_khr_3d_image_writes", "__opencl_c_3d_image_writes"},
+};
+
+void add_feature_arguments(const std::vector<std::string>& features,
+                           std::vector<std::string>& arguments) {
+    std::set<std::string> enabled(features.begin(), features.end());
+    // NVIDIA's driver compiles `half` arithmetic without offering it, and programs count on that.
+    enabled.insert("cl_khr_fp16");
+    for (const auto& [extension, feature] : synonyms) {
+        if (enabled.contains(extension) || enabled.contains(feature)) {
+            enabled.insert({extension, feature});
+        }
+    }
+    if (!enabled.contains("__opencl_c_images")) {
+        enabled.erase("cl_khr_3d_image_writes");
+        enabled.erase("__opencl_c_3d_image_writes");
+        enabled.erase("__opencl_c_read_write_images");
+    }
+    std::string list = "-cl-ext=-all,+__cl_clang_function_pointers";
+    for (const std::string& name : enabled) list += ",+" + name;
+    arguments.push_back(list);
+    for (const std::string name : header_features) {
+        if (!enabled.contains(name)) arguments.push_back("-D__undef_" + name);
+    }
+}
+
+void add_warning_arguments(const BuildOptions& options, std::vector<std::string>& arguments) {
+    if (options.hide_warnings) arguments.emplace_back("-w");
+    if (options.warnings_are_errors) arguments.emplace_back("-Werror");
+    for (const std::string name : silenced_warnings) arguments.push_back("-Wno-" + name);
+    if (options.warnings_are_errors) return;
+    for (const std::string name : tolerated_warnings) arguments.push_back("-Wno-error=" + name);
+}
+
+/// The overloads of a built-in function. Nothing if `name` is not one.
+std::optional<std::vector<clang::NamedDecl*>> find_builtins(clang::Sema& sema,
+                                                            clang::IdentifierInfo& name) {
+    if (name.getBuiltinID() != 0) return std::nullopt;
+    clang::LookupResult found(sema, &name, {}, clang::Sema::LookupOrdinaryName);
+    found.suppressDiagnostics();
+    if (!sema.LookupBuiltin(found)) return std::nullopt;
+    return std::vector<clang::NamedDecl*>(found.begin(), found.end());
+}
+
+/// Clang declares a built-in only when a lookup finds nothing else, so a program's own `dot` would
+/// hide all of OpenCL's. Drivers declare them up front and the program's is one more overload. This
+/// watches the parser, and declares the built-ins beside such a function before any body is read.
+class BuiltinOverloadKeeper {
+public:
+    explicit BuiltinOverloadKeeper(clang::CompilerInstance& clang) : clang_(&clang) {}
+
+    void operator()(const clang::Token& /*token*/) {
+        if (!clang_->hasSema()) return;
+        const clang::FunctionDecl* current = clang_->getSema().getCurFunctionDecl();
+        if (current == nullptr || current == last_body_) return;
+        last_body_ = current;
+        clang::Decl* next = last_seen_
+                                ? last_seen_->getNextDeclInContext()
+                                : *clang_->getASTContext().getTranslationUnitDecl()->decls_begin();
+        for (; next != nullptr; next = next->getNextDeclInContext()) {
+            last_seen_ = next;
+            if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(next)) keep(*function);
+        }
+    }
+
+private:
+    void keep(const clang::FunctionDecl& function) {
+        clang::IdentifierInfo* name = function.getIdentifier();
+        if (name == nullptr || function.isImplicit() || !kept_.insert(name).second) return;
+        clang::Sema& sema = clang_->getSema();
+        const auto builtins = find_builtins(sema, *name);
+        if (!builtins) return;
+        for (clang::NamedDecl* builtin : *builtins) {
+            const auto is_replaced_by = [&](clang::NamedDecl* own) {
+                return own->getAsFunction() != nullptr &&
+                       !sema.IsOverload(own->getAsFunction(), builtin->getAsFunction(), false);
+            };
+            if (llvm::none_of(function.getDeclContext()->lookup(name), is_replaced_by)) {
+                sema.IdResolver.tryAddTopLevelDecl(builtin, name);
+            }
+        }
+    }
+
+    clang::CompilerInstance* clang_;
+    const clang::FunctionDecl* last_body_ = nullptr;
+    clang::Decl* last_seen_ = nullptr;
+    std::set<const clang::IdentifierInfo*> kept_;
+};
+
+template <class Action>
+class Parsing : public Action {
+public:
+    using Action::Action;
+
+protected:
+    void ExecuteAction() override {
+        clang::CompilerInstance& clang = this->getCompilerInstance();
+        clang.getPreprocessor().setTokenWatcher(BuiltinOverloadKeeper(clang));
+        Action::ExecuteAction();
+    }
+};
+
+class ParseAction : public Parsing<clang::SyntaxOnlyAction> {
+public:
+    explicit ParseAction(const std::function<void(const ParsedProgram&)>& use) : use_(use) {}
+
+private:
+    void ExecuteAction() override {
+        Parsing::ExecuteAction();
+        clang::CompilerInstance& clang = getCompilerInstance();
+        if (clang.getDiagnostics().hasErrorOccurred()) return;
+        const auto is_builtin_name = [&](const std::string& name) {
+            return find_builtins(clang.getSema(), clang.getASTContext().Idents.get(name))
+                .has_value();
+        };
+        use_({clang.getASTContext(), is_builtin_name});
+    }
+
+    const std::function<void(const ParsedProgram&)>& use_;
+};
+
+class PreprocessAction : public clang::PreprocessorFrontendAction {
+public:
+    explicit PreprocessAction(const std::function<void(clang::Preprocessor&)>& use) : use_(use) {}
+
+private:
+    void ExecuteAction() override { use_(getCompilerInstance().getPreprocessor()); }
+
+    const std::function<void(clang::Preprocessor&)>& use_;
+};
+
+std::unique_ptr<llvm::vfs::FileSystem> no_files() {
+    return std::make_unique<llvm::vfs::InMemoryFileSystem>();
+}
+
+}  // namespace
+
+ClangSession::ClangSession(const std::string& source, const BuildOptions& options,
+                           const std::vector<std::string>& features)
+    : source_(source),
+      arguments_{"-triple",
+                 "spir64-unknown-unknown",
+                 "-x",
+                 "cl",
+                 language_option(options.language_version),
+                 "-fdeclare-opencl-builtins",
+                 "-fgnu89-inline",
+                 "-nostdsysteminc",
+                 "-nobuiltininc",
+                 "-include",
+                 opencl_header_path,
+                 "-ferror-limit",
+                 "50",
+                 "-fbracket-depth",
+                 "1024",
+                 "-disable-pragma-debug-crash",
+                 "-disable-free"},
+      clang_(std::make_unique<clang::CompilerInstance>()) {
+    add_feature_arguments(features, arguments_);
+    add_warning_arguments(options, arguments_);
+    for (const std::string& flag : options.code_flags) {
+        // That flag would mark every function as closed to LLVM's passes.
+        if (flag != "-cl-opt-disable") arguments_.push_back(flag);
+    }
+    for (const std::string& folder : options.include_folders) {
+        arguments_.insert(arguments_.end(), {"-I", folder});
+    }
+    arguments_.emplace_back("-I.");
+}
+
+ClangSession::~ClangSession() = default;
+
+void ClangSession::configure(const std::vector<std::string>& extra_arguments,
+                             std::unique_ptr<llvm::vfs::FileSystem> files) {
+    std::vector<const char*> arguments;
+    for (const std::string& argument :
+         llvm::concat<const std::string>(arguments_, extra_arguments)) {
+        arguments.push_back(argument.c_str());
+    }
+    clang_->createDiagnostics();
+    clang::CompilerInvocation::CreateFromArgs(clang_->getInvocation(), arguments,
+                                              clang_->getDiagnostics());
+    clang_->getDiagnosticOpts().ShowPresumedLoc = true;
+    clang_->createDiagnostics(new clang::TextDiagnosticPrinter(*new llvm::raw_string_ostream(log_),
+                                                               &clang_->getDiagnosticOpts(),
+                                                               /*OwnsOutputStream=*/true));
+    clang_->setVerboseOutputStream(llvm::nulls());
+    clang_->createFileManager(files.release());
+    clang_->getPreprocessorOpts().addRemappedFile(
+        opencl_header_path, llvm::MemoryBuffer::getMemBuffer(opencl_header).release());
+    clang_->getFrontendOpts().Inputs = {clang::FrontendInputFile(
+        llvm::MemoryBufferRef(source_, "<source>"), clang::InputKind(clang::Language::OpenCL))};
+}
+
+void ClangSession::preprocess(std::unique_ptr<llvm::vfs::FileSystem> files,
+                              const std::function<void(clang::Preprocessor&)>& use) {
+    configure({}, std::move(files));
+    PreprocessAction action(use);
+    clang_->ExecuteAction(action);
+}
+
+void ClangSession::parse(const std::function<void(const ParsedProgram&)>& use) {
+    configure({}, no_files());
+    ParseAction action(use);
+    clang_->ExecuteAction(action);
+}
+
+std::unique_ptr<llvm::Module> ClangSession::generate_ir(llvm::LLVMContext& context) {
+    configure({"-O2", "-disable-llvm-passes", "-fwrapv", "-relaxed-aliasing",
+               "-debug-info-kind=line-tables-only"},
+              no_files());
+    Parsing<clang::EmitLLVMOnlyAction> action(&context);
+    return clang_->ExecuteAction(action) ? action.takeModule() : nullptr;
+}
+
+bool ClangSession::failed() const {
+    return clang_->getDiagnostics().hasErrorOccurred();
+}
+
+}  // namespace yoke::compiler

@@ -1,0 +1,69 @@
+// yoke-compile answers one request from the client and exits. See docs/compiler.md.
+
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <utility>
+
+// After <utility>, which LLVM 16 forgets to include.
+#include <llvm/Support/thread.h>
+
+#include "compiler/client/protocol.hpp"
+#include "compiler/frontend/build_program.hpp"
+#include "compiler/frontend/clang_session.hpp"
+
+namespace yoke::compiler {
+namespace {
+
+constexpr unsigned max_seconds = 300;
+constexpr rlim_t max_memory_bytes = rlim_t{8} << 30;
+/// Clang recurses over expressions, and generated kernels have very long ones.
+constexpr unsigned stack_bytes = 256U << 20;
+
+void lower_limit(int resource, rlim_t value) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) != 0) return;
+    limit.rlim_cur = std::min(limit.rlim_cur, value);
+    setrlimit(resource, &limit);
+}
+
+Reply answer(const Request& request) {
+    switch (request.kind) {
+        case RequestKind::build: return build_program(request);
+        case RequestKind::analyse: break;
+    }
+    throw std::invalid_argument("unknown kind of request");
+}
+
+int serve() {
+    const auto client_is_alive = [parent = getppid()] { return getppid() == parent; };
+    try {
+        const std::optional<std::string> frame = receive_frame(STDIN_FILENO, client_is_alive);
+        const std::optional<Request> request = frame ? wire::decode<Request>(*frame) : std::nullopt;
+        if (!request) throw std::invalid_argument("standard input holds no request");
+        const bool sent = send_frame(STDIN_FILENO, wire::encode(answer(*request)), client_is_alive);
+        return sent ? EXIT_SUCCESS : EXIT_FAILURE;
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "yoke-compile: %s\n", error.what());
+        return EXIT_FAILURE;
+    }
+}
+
+}  // namespace
+}  // namespace yoke::compiler
+
+int main(int count, char** arguments) {
+    using namespace yoke::compiler;
+    if (count != 2 || arguments[1] != protocol_argument) {
+        std::fputs("yoke-compile is run by the libyoke.so that it was built with.\n", stderr);
+        return EXIT_FAILURE;
+    }
+    alarm(max_seconds);
+    lower_limit(RLIMIT_DATA, max_memory_bytes);
+    lower_limit(RLIMIT_CORE, 0);
+    // The client waits for the exit, so LLVM's static destructors are skipped.
+    llvm::thread(std::optional(stack_bytes), [] { _exit(serve()); }).join();
+}
