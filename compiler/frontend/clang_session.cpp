@@ -17,12 +17,9 @@
 namespace yoke::compiler {
 namespace {
 
-/// Without the last pragma Clang takes `(f)(x)` for a function pointer, which older compilers did
-/// not. Real function pointers are refused when the outline is read.
-constexpr const char* opencl_header =
-    "#pragma clang system_header\n"
+constexpr const char* opencl_header = "#pragma clang system_header\n"
 #include "opencl-c-base.h.inc"
-    "#pragma OPENCL EXTENSION __cl_clang_function_pointers : enable\n";
+    ;
 
 constexpr const char* silenced_warnings[] = {
     // Other vendors' pragmas and attributes.
@@ -97,27 +94,24 @@ std::optional<std::vector<clang::NamedDecl*>> find_builtins(clang::Sema& sema,
 /// watches the parser, and declares the built-ins beside such a function before any body is read.
 class BuiltinOverloadKeeper {
 public:
-    explicit BuiltinOverloadKeeper(clang::CompilerInstance& clang) : clang_(&clang) {}
-
-    void operator()(const clang::Token& /*token*/) {
-        if (!clang_->hasSema()) return;
-        const clang::FunctionDecl* current = clang_->getSema().getCurFunctionDecl();
+    void watch(clang::Sema& sema) {
+        const clang::FunctionDecl* current = sema.getCurFunctionDecl();
         if (current == nullptr || current == last_body_) return;
         last_body_ = current;
         clang::Decl* next = last_seen_
                                 ? last_seen_->getNextDeclInContext()
-                                : *clang_->getASTContext().getTranslationUnitDecl()->decls_begin();
+                                : *sema.getASTContext().getTranslationUnitDecl()->decls_begin();
         for (; next != nullptr; next = next->getNextDeclInContext()) {
             last_seen_ = next;
-            if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(next)) keep(*function);
+            if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(next))
+                keep(sema, *function);
         }
     }
 
 private:
-    void keep(const clang::FunctionDecl& function) {
+    void keep(clang::Sema& sema, const clang::FunctionDecl& function) {
         clang::IdentifierInfo* name = function.getIdentifier();
         if (name == nullptr || function.isImplicit() || !kept_.insert(name).second) return;
-        clang::Sema& sema = clang_->getSema();
         const auto builtins = find_builtins(sema, *name);
         if (!builtins) return;
         for (clang::NamedDecl* builtin : *builtins) {
@@ -131,11 +125,16 @@ private:
         }
     }
 
-    clang::CompilerInstance* clang_;
     const clang::FunctionDecl* last_body_ = nullptr;
     clang::Decl* last_seen_ = nullptr;
     std::set<const clang::IdentifierInfo*> kept_;
 };
+
+/// Clang takes `(f)(x)` for a function pointer, which older compilers did not. The extension that
+/// allows those is on only at a closing parenthesis, because Clang 16 crashes on real ones.
+void allow_parenthesised_callee(clang::Sema& sema, const clang::Token& token) {
+    sema.getOpenCLOptions().enable("__cl_clang_function_pointers", token.is(clang::tok::r_paren));
+}
 
 template <class Action>
 class Parsing : public Action {
@@ -145,7 +144,12 @@ public:
 protected:
     void ExecuteAction() override {
         clang::CompilerInstance& clang = this->getCompilerInstance();
-        clang.getPreprocessor().setTokenWatcher(BuiltinOverloadKeeper(clang));
+        clang.getPreprocessor().setTokenWatcher(
+            [&clang, keeper = BuiltinOverloadKeeper()](const clang::Token& token) mutable {
+                if (!clang.hasSema()) return;
+                keeper.watch(clang.getSema());
+                allow_parenthesised_callee(clang.getSema(), token);
+            });
         Action::ExecuteAction();
     }
 };

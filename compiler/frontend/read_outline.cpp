@@ -132,7 +132,7 @@ public:
         const clang::Expr* callee = call->getCallee()->IgnoreParenImpCasts();
         const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(callee);
         if (name == nullptr || !llvm::isa<FunctionDecl>(name->getDecl())) {
-            return note_hidden(call->getBeginLoc(), "an indirect call");
+            return note_hidden(call->getBeginLoc(), "a call to a block");
         }
         if (name->getDecl()->hasAttr<clang::AsmLabelAttr>()) {
             note_hidden(call->getBeginLoc(), "a call by an assembler name");
@@ -143,9 +143,9 @@ public:
 
     bool VisitDeclRefExpr(clang::DeclRefExpr* name) {
         if (is_undefined(*name->getDecl()) && name->isNonOdrUse() == clang::NOUR_None) {
-            note(&Function::undefined_use, name->getLocation(),
-                 position(name->getLocation()) + ": error: '" + name->getDecl()->getNameAsString() +
-                     "' is used but never defined\n");
+            note(&Function::undefined_use, position(name->getLocation()) + ": error: '" +
+                                               name->getDecl()->getNameAsString() +
+                                               "' is used but never defined\n");
         }
         const auto* target = llvm::dyn_cast<FunctionDecl>(name->getDecl());
         if (target == nullptr || !is_in_source(name->getLocation())) return true;
@@ -161,14 +161,16 @@ public:
     }
 
     bool VisitAsmStmt(clang::AsmStmt* statement) {
-        return note_hidden(statement->getBeginLoc(), "inline assembly");
+        return note_hidden(statement->getAsmLoc(), "inline assembly");
     }
 
     bool VisitBlockExpr(clang::BlockExpr* block) {
         return note_hidden(block->getBeginLoc(), "a block");
     }
 
-    bool VisitCleanupAttr(clang::CleanupAttr* attribute) {
+    bool VisitVarDecl(clang::VarDecl* variable) {
+        const auto* attribute = variable->getAttr<clang::CleanupAttr>();
+        if (attribute == nullptr) return true;
         if (const auto id = find(*attribute->getFunctionDecl())) {
             // The attribute calls it by its name and with one argument.
             outline_.functions[*id].hidden_behaviour =
@@ -223,18 +225,19 @@ private:
         return find(*body_);
     }
 
-    void note(std::string Function::*field, SourceLocation location, const std::string& text) {
-        const std::optional<FunctionId> id = enclosing(location);
+    void note(std::string Function::*field, const std::string& text) {
+        const std::optional<FunctionId> id = body_ ? find(*body_) : std::nullopt;
         if (id && (outline_.functions[*id].*field).empty()) outline_.functions[*id].*field = text;
     }
 
     bool note_hidden(SourceLocation location, const std::string& what) {
-        note(&Function::hidden_behaviour, location, what + " at " + position(location));
+        note(&Function::hidden_behaviour, what + " at " + position(location));
         return true;
     }
 
     std::string position(SourceLocation location) const {
         const clang::PresumedLoc place = sources_.getPresumedLoc(sources_.getFileLoc(location));
+        if (place.isInvalid()) return "an unknown line";
         return std::string(place.getFilename()) + ':' + std::to_string(place.getLine()) + ':' +
                std::to_string(place.getColumn());
     }

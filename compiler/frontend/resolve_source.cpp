@@ -268,7 +268,10 @@ ResolvedSource resolve_source(const std::string& source, const BuildOptions& opt
                               const std::vector<std::string>& features) {
     ResolvedSource result;
     SnapshotsByPath seen;
-    ClangSession session(source, options, features);
+    // On a last line with no end, Clang finds each token's column by walking back to the line's
+    // start.
+    const std::string ended = source + '\n';
+    ClangSession session(ended, options, features);
     session.preprocess(recording_files(seen), [&](clang::Preprocessor& preprocessor) {
         preprocessor.setPredefines(preprocessor.getPredefines() +
                                    device_macros(features, options.language_version) +

@@ -1,0 +1,150 @@
+#include <thread>
+
+#include "compiler/client/file_snapshot.hpp"
+#include "compiler/client/reply_cache.hpp"
+#include "tests/compiler/compiler_fixture.hpp"
+
+namespace yoke::compiler {
+namespace {
+
+const std::string includer = "#include \"value.h\"\nconstant int x = VALUE;";
+
+class Cache : public CompilerTest {
+protected:
+    void SetUp() override {
+        CompilerTest::SetUp();
+        write_file("starts", "");
+        use_script("echo >> '" + (folder / "starts").string() + "'; exec \"$real\" \"$@\"");
+    }
+
+    std::uintmax_t starts() const { return fs::file_size(folder / "starts"); }
+
+    std::vector<fs::path> entries() const {
+        std::vector<fs::path> paths;
+        for (const auto& file : fs::recursive_directory_iterator(folder / "cache")) {
+            if (file.is_regular_file()) paths.push_back(file);
+        }
+        return paths;
+    }
+};
+
+TEST_F(Cache, HitStartsNoProcessAndGivesTheSameProgram) {
+    write_file("value.h",
+               "#define VALUE 1\nkernel void k(global int* a) { *a = get_group_id(0); }");
+    const CompiledProgram first = built(includer);
+    EXPECT_EQ(wire::encode(built(includer)), wire::encode(first));
+    EXPECT_EQ(starts(), 1U);
+}
+
+TEST_F(Cache, SourceOptionsDialectAndCompilerAreAllPartOfTheKey) {
+    built(plain_kernel);
+    built(plain_kernel + ' ');
+    built(plain_kernel, "-DX");
+    dialect.features.clear();
+    built(plain_kernel);
+    std::ofstream(executable, std::ios::app) << "# A new build.\n";
+    built(plain_kernel);
+    EXPECT_EQ(starts(), 5U);
+}
+
+TEST_F(Cache, NoticesAnEditThatKeepsAHeadersSizeAndDate) {
+    write_file("value.h", "#define VALUE 1");
+    const auto date = fs::last_write_time("value.h");
+    EXPECT_THAT(resolved(includer), HasSubstr("x=1;"));
+    write_file("value.h", "#define VALUE 2");
+    fs::last_write_time("value.h", date);
+    EXPECT_THAT(resolved(includer), HasSubstr("x=2;"));
+}
+
+TEST_F(Cache, NoticesAHeaderThatAppearsEarlierInTheSearch) {
+    const std::string options = "-I missing -I empty -I last";
+    fs::create_directory("empty");
+    write_file("last/value.h", "#define VALUE 1");
+    EXPECT_THAT(resolved(includer, options), HasSubstr("x=1;"));
+    write_file("empty/value.h", "#define VALUE 2");
+    EXPECT_THAT(resolved(includer, options), HasSubstr("x=2;"));
+    write_file("missing/value.h", "#define VALUE 3");
+    EXPECT_THAT(resolved(includer, options), HasSubstr("x=3;"));
+}
+
+TEST_F(Cache, NoticesAHeaderThatWasOnlyAskedAbout) {
+    const std::string source = "#if __has_include(<sub/a.h>)\nconstant int found = 1;\n#endif\n";
+    EXPECT_THAT(resolved(source), Not(HasSubstr("found")));
+    write_file("sub/a.h", "");
+    EXPECT_THAT(resolved(source), HasSubstr("found"));
+}
+
+TEST_F(Cache, WorkingFolderMattersOnlyToProgramsThatIncludeFromIt) {
+    write_file("value.h", "#define VALUE 1");
+    write_file("other/value.h", "#define VALUE 2");
+    built(plain_kernel);
+    EXPECT_THAT(resolved(includer), HasSubstr("x=1;"));
+    fs::current_path("other");
+    built(plain_kernel);
+    EXPECT_THAT(resolved(includer), HasSubstr("x=2;"));
+    EXPECT_EQ(starts(), 3U);
+}
+
+TEST_F(Cache, ProgramThatReadsTheClockIsNotKept) {
+    for (const std::string macro : {"__DATE__", "__TIME__", "__TIMESTAMP__"}) {
+        built("constant char stamp[] = " + macro + ";");
+    }
+    EXPECT_FALSE(fs::exists("cache"));
+}
+
+TEST_F(Cache, DamagedEntryIsRebuilt) {
+    const std::string expected = built(plain_kernel).whole_source;
+    const fs::path entry = entries().at(0);
+    const std::string intact = take_snapshot(entry, max_source_bytes).contents;
+    std::string altered = intact;
+    altered[altered.find("= 1;") + 2] = '2';
+    for (const std::string& damaged : {altered, intact.substr(0, 100), std::string()}) {
+        write_file(entry, damaged);
+        EXPECT_EQ(built(plain_kernel).whole_source, expected);
+    }
+    EXPECT_EQ(starts(), 4U);
+}
+
+TEST_F(Cache, FolderIsPrivateAndIsIgnoredOnceItIsNot) {
+    built(plain_kernel);
+    EXPECT_EQ(fs::status("cache").permissions(), fs::perms::owner_all);
+    fs::permissions("cache/compiler", fs::perms::all);
+    built(plain_kernel);
+    EXPECT_EQ(starts(), 2U);
+}
+
+TEST_F(Cache, UnusableFolderOnlyCostsTime) {
+    write_file("cache", "a file");
+    EXPECT_EQ(built(plain_kernel).kernels.size(), 1U);
+}
+
+TEST_F(Cache, CrashIsNotRemembered) {
+    use_script("test -e mended && exec \"$real\" \"$@\"; exit 3");
+    EXPECT_THAT(failure_log(plain_kernel), HasSubstr("status 3"));
+    write_file("mended", "");
+    built(plain_kernel);
+}
+
+TEST_F(Cache, ThreadsThatBuildOneProgramLeaveOneEntry) {
+    std::vector<std::jthread> threads(4);
+    for (auto& thread : threads) thread = std::jthread([&] { built(plain_kernel); });
+    threads.clear();
+    EXPECT_EQ(entries().size(), 1U);
+}
+
+TEST_F(Cache, StaysWithinItsCapacityAndKeepsTheNewest) {
+    constexpr std::uintmax_t capacity_bytes = 64 << 10;
+    const ReplyCache cache(folder / "cache", capacity_bytes);
+    for (int number = 0; number < 300; ++number) {
+        const std::string key = content_hash(std::to_string(number));
+        cache.store(key, {std::string(1000, 'x')});
+        ASSERT_TRUE(cache.find(key));
+    }
+    std::uintmax_t total_bytes = 0;
+    for (const fs::path& entry : entries()) total_bytes += fs::file_size(entry);
+    EXPECT_THAT(total_bytes,
+                testing::AllOf(testing::Gt(capacity_bytes / 2), testing::Le(capacity_bytes)));
+}
+
+}  // namespace
+}  // namespace yoke::compiler

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+#include "compiler/summary/program.hpp"
+
+namespace yoke::compiler {
+
+using Words = std::vector<std::uint64_t>;
+
+struct Launch {
+    cl_uint dimensions = 1;
+    std::array<std::size_t, 3> offset{0, 0, 0};
+    std::array<std::size_t, 3> global_size{1, 1, 1};
+    std::array<std::size_t, 3> local_size{1, 1, 1};
+};
+
+template <class Handle>
+using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
+
+/// A program built by PoCL, with no part of Yoke in between. Any failure throws.
+class ReferenceProgram {
+public:
+    ReferenceProgram(const std::string& source, const std::string& options);
+
+    /// Runs a kernel whose arguments are a buffer holding `words`, and `share` if one is given.
+    void run(const std::string& kernel_name, const Launch& launch, Words& words,
+             const ShareArgument* share = nullptr) const;
+
+private:
+    cl_device_id device_;
+    Owned<cl_context> context_;
+    Owned<cl_command_queue> queue_;
+    Owned<cl_program> program_;
+};
+
+}  // namespace yoke::compiler
