@@ -1,0 +1,12 @@
+#pragma once
+
+#include <vector>
+
+#include "compiler/analysis/expression_graph.hpp"
+
+namespace yoke::compiler {
+
+/// The accesses, with just the nodes and loops of `graph` that they need.
+AccessModel export_model(const ExpressionGraph& graph, const std::vector<Access>& accesses);
+
+}  // namespace yoke::compiler

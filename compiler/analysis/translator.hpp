@@ -1,0 +1,89 @@
+#pragma once
+
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Operator.h>
+
+#include <optional>
+
+#include "compiler/analysis/builtin_calls.hpp"
+#include "compiler/analysis/expression_graph.hpp"
+
+namespace yoke::compiler {
+
+/// Turns a flattened kernel's values and control flow into expressions, on demand. Whatever it does
+/// not understand becomes an `unknown` node. Flags such as `nsw` and `inbounds` are ignored.
+class Translator {
+public:
+    Translator(llvm::Function& kernel, ExpressionGraph& graph);
+
+    ExpressionGraph& graph() { return graph_; }
+
+    /// An integer as it is seen in `place`. A pointer gives its offset into its object.
+    NodeId integer(const llvm::Value& value, const llvm::BasicBlock& place);
+    /// Whether a pointer points into the buffer of the given argument.
+    NodeId points_into(const llvm::Value& pointer, unsigned argument,
+                       const llvm::BasicBlock& place);
+
+    /// The innermost loop around the block.
+    LoopId loop_of(const llvm::BasicBlock& block);
+    /// Whether an iteration of that loop runs the block.
+    NodeId guard_of(const llvm::BasicBlock& block);
+    /// Whether `header` starts each iteration of a loop that holds `block`.
+    bool heads_loop_around(const llvm::BasicBlock& header, const llvm::BasicBlock& block) const;
+
+private:
+    using Block = llvm::BasicBlock;
+    /// An element of a vector. Scalars have only lane 0, but a pointer also has `object_lane`: the
+    /// index of the argument that it points into, or all ones for any other object.
+    using Lane = unsigned;
+    static constexpr Lane object_lane = ~0U >> 1;
+
+    // translator.cpp
+    NodeId value(const llvm::Value& source, Lane lane, const Block& place);
+    std::optional<NodeId> translate(const llvm::Value& source, Lane lane, const Block& place);
+    std::optional<NodeId> argument(const llvm::Argument& source, Lane lane);
+    std::optional<NodeId> operation(const llvm::Operator& source, Lane lane, const Block& place);
+    std::optional<NodeId> lane_move(const llvm::Instruction& source, Lane lane);
+    std::optional<NodeId> reinterpret(const llvm::Operator& cast, Lane lane, const Block& place);
+    std::optional<NodeId> comparison(const llvm::ICmpInst& source, Lane lane);
+    std::optional<NodeId> null_test(const llvm::Value& pointer, const Block& place);
+    std::optional<NodeId> load(const llvm::LoadInst& source, Lane lane);
+    NodeId element_offset(const llvm::GEPOperator& element, const Block& place);
+
+    // translator_builtins.cpp
+    std::optional<NodeId> call(const llvm::CallBase& source, Lane lane);
+    std::optional<NodeId> work_item_query(const llvm::CallBase& source, std::string_view name);
+    std::optional<NodeId> axis_query(std::string_view name, unsigned axis);
+    std::optional<NodeId> integer_function(const llvm::CallBase& source, const Builtin& builtin,
+                                           Lane lane);
+    NodeId product_of_24_bits(NodeId left, NodeId right, bool is_signed, const Block& place);
+
+    // translator_control.cpp
+    const llvm::Loop* loop_around(const Block& block) const;
+    LoopId id_of(const llvm::Loop* loop);
+    LoopId described(const llvm::Loop* loop);
+    NodeId unknown(unsigned width, const Block& place);
+    const Block& outer_dominator(const Block& block) const;
+    bool always_follows(const Block& earlier, const Block& block) const;
+    NodeId local_condition(const Block& block);
+    NodeId path(const Block& top, const Block& block);
+    NodeId branch_condition(const Block& from, const Block& to);
+    NodeId edge_condition(const Block& from, const Block& to);
+    std::optional<NodeId> phi(const llvm::PHINode& source, Lane lane);
+    NodeId loop_phi(const llvm::PHINode& source, Lane lane);
+
+    const llvm::Function& kernel_;
+    ExpressionGraph& graph_;
+    llvm::DominatorTree dominators_;
+    llvm::LoopInfo loops_;
+    /// False when a `goto` enters a loop midway. No branch or phi is then understood.
+    bool structured_ = false;
+    llvm::DenseMap<std::pair<const llvm::Value*, Lane>, NodeId> values_;
+    llvm::DenseMap<const Block*, NodeId> local_conditions_;
+    llvm::DenseMap<const llvm::Loop*, LoopId> loop_ids_;
+    unsigned depth_ = 0;
+};
+
+}  // namespace yoke::compiler
