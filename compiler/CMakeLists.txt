@@ -1,9 +1,6 @@
 # The parts that run inside the application. They never see LLVM.
-foreach(folder summary client)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-        add_subdirectory(${folder})
-    endif()
-endforeach()
+add_subdirectory(summary)
+add_subdirectory(client)
 
 # Everything below is yoke-compile. It is slow to build and the libraries it calls carry no
 # instrumentation, so every preset builds it alike and ccache shares the objects.
@@ -32,9 +29,7 @@ target_link_libraries(yoke_llvm INTERFACE ${YOKE_LLVM_LIBRARY})
 # GCC 12 reports this falsely in code inlined from LLVM's headers.
 target_compile_options(yoke_llvm INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
 
-if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/analysis/CMakeLists.txt")
-    add_subdirectory(analysis)
-endif()
+add_subdirectory(analysis)
 
 find_file(YOKE_OPENCL_C_HEADER opencl-c-base.h
     PATHS "${llvm_library_folder}/clang/16/include" NO_DEFAULT_PATH REQUIRED)
@@ -56,6 +51,13 @@ add_executable(yoke-compile
     rewrite/split_rewriter.cpp)
 yoke_embed(yoke-compile "${YOKE_OPENCL_C_HEADER}" rewrite/share_queries.cl)
 target_include_directories(yoke-compile PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(yoke-compile PRIVATE ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)
+target_link_libraries(yoke-compile PRIVATE yoke_analysis ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)
+if(YOKE_SANITIZE)
+    # yoke_summary is instrumented for the application's side. With its sources compiled in here,
+    # the linker takes nothing from that archive.
+    get_target_property(summary_sources yoke_summary SOURCES)
+    list(TRANSFORM summary_sources PREPEND summary/)
+    target_sources(yoke-compile PRIVATE ${summary_sources})
+endif()
 set_target_properties(yoke-compile PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/yoke")

@@ -1,5 +1,7 @@
 // yoke-compile answers one request from the client and exits. See docs/compiler.md.
 
+#include <llvm/IR/LLVMContext.h>
+#include <llvm/IR/Module.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -11,6 +13,7 @@
 // After <utility>, which LLVM 16 forgets to include.
 #include <llvm/Support/thread.h>
 
+#include "compiler/analysis/analyse_kernel.hpp"
 #include "compiler/client/protocol.hpp"
 #include "compiler/frontend/build_program.hpp"
 #include "compiler/frontend/clang_session.hpp"
@@ -30,10 +33,21 @@ void lower_limit(int resource, rlim_t value) {
     setrlimit(resource, &limit);
 }
 
+Reply analyse(const Request& request) {
+    const BuildOptions options = parse_build_options(request.options);
+    llvm::LLVMContext context;
+    ClangSession session(request.source, options, request.features);
+    const std::unique_ptr<llvm::Module> module = session.generate_ir(context);
+    if (!module) {
+        return {serialize({.whole_reason = "the program cannot be analysed: " + session.log()})};
+    }
+    return {.answer = serialize(analyse_kernel(*module, request.kernel_name)), .repeatable = true};
+}
+
 Reply answer(const Request& request) {
     switch (request.kind) {
         case RequestKind::build: return build_program(request);
-        case RequestKind::analyse: break;
+        case RequestKind::analyse: return analyse(request);
     }
     throw std::invalid_argument("unknown kind of request");
 }

@@ -59,8 +59,16 @@ CompiledProgram CompilerClient::build(const std::string& source, const std::stri
     }
 }
 
-KernelSummary CompilerClient::analyse(const CompiledProgram&, const std::string&) const {
-    return {.whole_reason = "this build of the compiler has no footprint analysis"};
+KernelSummary CompilerClient::analyse(const CompiledProgram& program,
+                                      const std::string& kernel_name) const {
+    try {
+        return ask(executable_, ReplyCache(cache_folder_),
+                   {RequestKind::analyse, program.whole_source, program.member_options,
+                    dialect_.features, kernel_name},
+                   parse_kernel_summary);
+    } catch (const CompilerFailure& failure) {
+        return {.whole_reason = failure.what()};
+    }
 }
 
 }  // namespace yoke::compiler

@@ -43,16 +43,24 @@ CheckedSource check_as(int language_version, const std::string& text, BuildOptio
     return {std::move(outline), session.log(), options};
 }
 
-/// Members get OpenCL C 1.2, which all of them have, in place of 1.0 and 1.1, and in place of 2.0
-/// when the program uses nothing newer. The preprocessor has seen the version that was asked for.
+/// The language versions that members may be given, most widely supported first. Many programs ask
+/// for a newer one than they need, and the preprocessor has already seen the one asked for.
+std::vector<int> candidate_versions(int requested) {
+    switch (requested) {
+        case 200: return {120, 300, 200};
+        case 300: return {120, 300};
+        default: return {120};
+    }
+}
+
 CheckedSource check(const std::string& text, const BuildOptions& options,
                     const std::vector<std::string>& features) {
-    constexpr int common_version = 120;
-    if (options.language_version < 300) {
-        CheckedSource checked = check_as(common_version, text, options, features);
-        if (checked.outline || options.language_version <= common_version) return checked;
+    CheckedSource checked;
+    for (const int version : candidate_versions(options.language_version)) {
+        checked = check_as(version, text, options, features);
+        if (checked.outline) break;
     }
-    return check_as(options.language_version, text, options, features);
+    return checked;
 }
 
 CompiledProgram compile(const ResolvedSource& resolved, const BuildOptions& options,

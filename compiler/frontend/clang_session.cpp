@@ -213,8 +213,11 @@ ClangSession::ClangSession(const std::string& source, const BuildOptions& option
     add_feature_arguments(features, arguments_);
     add_warning_arguments(options, arguments_);
     for (const std::string& flag : options.code_flags) {
-        // That flag would mark every function as closed to LLVM's passes.
-        if (flag != "-cl-opt-disable") arguments_.push_back(flag);
+        if (flag == "-cl-denorms-are-zero") {
+            arguments_.emplace_back("-fdenormal-fp-math-f32=preserve-sign");
+        } else if (flag != "-cl-opt-disable") {  // It would close every function to LLVM's passes.
+            arguments_.push_back(flag);
+        }
     }
     for (const std::string& folder : options.include_folders) {
         arguments_.insert(arguments_.end(), {"-I", folder});
@@ -232,8 +235,10 @@ void ClangSession::configure(const std::vector<std::string>& extra_arguments,
         arguments.push_back(argument.c_str());
     }
     clang_->createDiagnostics();
-    clang::CompilerInvocation::CreateFromArgs(clang_->getInvocation(), arguments,
-                                              clang_->getDiagnostics());
+    if (!clang::CompilerInvocation::CreateFromArgs(clang_->getInvocation(), arguments,
+                                                   clang_->getDiagnostics())) {
+        throw std::logic_error("Clang refused its arguments");
+    }
     clang_->getDiagnosticOpts().ShowPresumedLoc = true;
     clang_->createDiagnostics(new clang::TextDiagnosticPrinter(*new llvm::raw_string_ostream(log_),
                                                                &clang_->getDiagnosticOpts(),

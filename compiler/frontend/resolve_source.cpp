@@ -1,5 +1,6 @@
 #include "compiler/frontend/resolve_source.hpp"
 
+#include <clang/Basic/DiagnosticLex.h>
 #include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -71,6 +72,7 @@ public:
         const clang::IdentifierInfo* first = token.getIdentifierInfo();
         const bool expand = first == nullptr || !(first->isStr("OPENCL") || first->isStr("STDC"));
         for (; !token.isOneOf(clang::tok::eod, clang::tok::eof); token = next(expand)) {
+            if (text == " OPENCL EXTENSION") check_extension_name(token);
             text += ' ' + spelling(token);
         }
         write_pragma(start, text);
@@ -117,6 +119,14 @@ private:
                           clang::diag::Severity severity, StringRef warning) override {
         if (severity != clang::diag::Severity::Ignored) return;
         write_pragma(start, " clang diagnostic ignored \"" + warning.str() + '"');
+    }
+
+    /// Clang's own warning is off, because it also objects to every other vendor's extensions.
+    void check_extension_name(const Token& token) {
+        const std::string name = spelling(token);
+        if (name == "all" || name.starts_with("cl") || name.starts_with("__")) return;
+        preprocessor_.Diag(token, clang::diag::pp_hash_warning)
+            << "unknown OpenCL extension '" + name + "'";
     }
 
     clang::MacroDirective* undefinition(SourceLocation location) {

@@ -1,5 +1,6 @@
 yoke_test(compiler_test
     SOURCES
+        analyse_test.cpp
         cache_test.cpp
         child_process_test.cpp
         options_test.cpp

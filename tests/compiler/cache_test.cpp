@@ -36,6 +36,16 @@ TEST_F(Cache, HitStartsNoProcessAndGivesTheSameProgram) {
     EXPECT_EQ(starts(), 1U);
 }
 
+TEST_F(Cache, EachKernelIsAnalysedOnce) {
+    const CompiledProgram program =
+        built(plain_kernel + "kernel void count(global int* a) { *a = atomic_inc(a); }");
+    for (int round = 0; round < 2; ++round) {
+        EXPECT_EQ(client().analyse(program, "k").whole_reason, "");
+        EXPECT_NE(client().analyse(program, "count").whole_reason, "");
+    }
+    EXPECT_EQ(starts(), 3U);
+}
+
 TEST_F(Cache, SourceOptionsDialectAndCompilerAreAllPartOfTheKey) {
     built(plain_kernel);
     built(plain_kernel + ' ');

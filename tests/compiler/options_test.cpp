@@ -67,19 +67,22 @@ TEST_F(Options, BadOnesAreInvalidAndNamed) {
 
 TEST_F(Options, ProgramSeesItsVersionAndMembersGetOneThatTheyAllHave) {
     const std::string source = "constant int v = __OPENCL_C_VERSION__;";
-    for (const auto& [option, value] :
-         {std::pair{"-cl-std=CL1.1", "v=110;"}, {"", "v=120;"}, {"-cl-std=CL2.0", "v=200;"}}) {
+    for (const auto& [option, value] : {std::pair{"-cl-std=CL1.1", "v=110;"},
+                                        {"", "v=120;"},
+                                        {"-cl-std=CL2.0", "v=200;"},
+                                        {"-cl-std=CL3.0", "v=300;"}}) {
         EXPECT_THAT(resolved(source, option), HasSubstr(value));
         EXPECT_EQ(built(source, option).member_options, "-cl-std=CL1.2 -w");
     }
-    EXPECT_EQ(built(source, "-cl-std=CL3.0").member_options, "-cl-std=CL3.0 -w");
 }
 
-TEST_F(Options, ProgramThatNeedsVersionTwoKeepsIt) {
+TEST_F(Options, VersionTwoIsKeptOnlyWhenNoOtherWillDo) {
     const std::string generic =
         "void set(int* p) { *p = 1; } kernel void k(global int* a) { set(a); }";
     EXPECT_EQ(built(generic, "-cl-std=CL2.0").member_options, "-cl-std=CL2.0 -w");
     EXPECT_THAT(failure_log(generic), HasSubstr("address space"));
+    dialect.features.emplace_back("__opencl_c_generic_address_space");
+    EXPECT_EQ(built(generic, "-cl-std=CL2.0").member_options, "-cl-std=CL3.0 -w");
 }
 
 TEST_F(Options, WarningsAreShownHiddenOrFatal) {
@@ -87,6 +90,15 @@ TEST_F(Options, WarningsAreShownHiddenOrFatal) {
     EXPECT_THAT(built(source).log, HasSubstr("warning: division by zero"));
     EXPECT_EQ(built(source, "-w").log, "");
     EXPECT_THAT(failure_log(source, "-Werror"), HasSubstr("error: division by zero"));
+}
+
+TEST_F(Options, OnlyAnExtensionThatNoVendorCouldHaveIsWarnedOf) {
+    built(
+        "#pragma OPENCL EXTENSION cl_nv_pragma_unroll : enable\n#pragma OPENCL EXTENSION all : "
+        "disable",
+        "-Werror");
+    EXPECT_THAT(failure_log("#pragma OPENCL EXTENSION made_up : enable", "-Werror"),
+                HasSubstr("unknown OpenCL extension 'made_up'"));
 }
 
 TEST_F(Options, ResolvingMacrosBringsNoNewWarnings) {
