@@ -199,6 +199,7 @@ ClangSession::ClangSession(const std::string& source, const BuildOptions& option
                  language_option(options.language_version),
                  "-fdeclare-opencl-builtins",
                  "-fgnu89-inline",
+                 "-fno-builtin",
                  "-nostdsysteminc",
                  "-nobuiltininc",
                  "-include",

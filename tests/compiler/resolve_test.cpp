@@ -142,6 +142,14 @@ TEST_F(Resolve, WhatCompilersDisagreeOnRunsOnAnotherCompiler) {
     EXPECT_THAT(answers, ElementsAre(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11));
 }
 
+TEST_F(Resolve, KernelMayShareItsNameWithABuiltInThatCAlsoHas) {
+    const CompiledProgram program =
+        built("kernel void sqrt(global ulong* a) { *a = sqrt(49.f) + 0.5f; }");
+    Words root(1);
+    ReferenceProgram(program.whole_source, program.member_options).run("sqrt", {}, root);
+    EXPECT_EQ(root[0], 7U);
+}
+
 TEST_F(Resolve, EveryOptionForMembersIsTakenByAnotherCompiler) {
     const CompiledProgram program = built(
         "kernel void k(global ulong* a) { *a = sizeof(1.0); }",
