@@ -1,0 +1,130 @@
+#include <fmt/format.h>
+#include <gtest/gtest.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "tests/analysis/analysed_kernel.hpp"
+#include "tests/analysis/kernel_generator.hpp"
+
+namespace yoke::compiler {
+namespace {
+
+constexpr int bodies_per_kernel = 40;
+constexpr int launches_per_kernel = 6;
+constexpr std::int64_t buffer_bytes = 701;
+
+using Bytes = std::vector<bool>;
+
+Bytes bytes_of(const std::set<std::int64_t>& offsets) {
+    Bytes bytes(buffer_bytes);
+    for (const std::int64_t offset : offsets) {
+        if (offset >= 0 && offset < buffer_bytes) bytes[offset] = true;
+    }
+    return bytes;
+}
+
+void mark(const StridedRange& range, std::size_t steps, std::uint64_t offset, Bytes& bytes) {
+    if (steps == 0) {
+        ASSERT_LE(offset + range.length_bytes, bytes.size());
+        std::fill_n(bytes.begin() + static_cast<std::ptrdiff_t>(offset), range.length_bytes, true);
+        return;
+    }
+    const auto [stride, count] = range.steps[steps - 1];
+    for (std::uint64_t index = 0; index < count; ++index) {
+        mark(range, steps - 1, offset + index * stride, bytes);
+    }
+}
+
+Bytes bytes_of(const std::vector<StridedRange>& ranges) {
+    Bytes bytes(buffer_bytes);
+    for (const StridedRange& range : ranges) {
+        std::uint64_t extent = range.length_bytes;
+        for (const auto& [stride, count] : range.steps) {
+            EXPECT_GT(stride, extent);
+            extent += stride * (count - 1);
+        }
+        mark(range, range.steps.size(), range.offset_bytes, bytes);
+    }
+    return bytes;
+}
+
+bool is_subset(const Bytes& part, const Bytes& whole) {
+    return std::ranges::equal(part, whole, std::less_equal{});
+}
+
+/// Each body has a buffer of its own, so one run of the compiler serves them all.
+std::string kernel_of(const std::vector<GeneratedBody>& bodies) {
+    std::string helpers;
+    std::string parameters;
+    std::string calls;
+    const char* shared = "global const int* data, int v0, int v1, int v2";
+    for (std::size_t index = 0; index < bodies.size(); ++index) {
+        helpers += fmt::format("void body{}(global short* p, {}) {{\n{}}}\n", index, shared,
+                               bodies[index].source);
+        parameters += fmt::format("global short* p{}, ", index);
+        calls += fmt::format("body{0}(p{0}, data, v0, v1, v2);\n", index);
+    }
+    return fmt::format("{}kernel void k({}{}) {{\n{}}}", helpers, parameters, shared, calls);
+}
+
+std::string describe(const Inputs& inputs) {
+    const GroupRange& groups = inputs.groups;
+    return fmt::format("v = {}; groups {} to {} of {}; size {}; offset {}\n",
+                       fmt::join(inputs.scalars, ","), fmt::join(groups.first_group, ","),
+                       fmt::join(groups.end_group, ","), fmt::join(groups.whole_group_count, ","),
+                       fmt::join(groups.local_size, ","), fmt::join(groups.global_offset, ","));
+}
+
+struct Tally {
+    int writing = 0;
+    int exact = 0;
+};
+
+void check(const GeneratedBody& body, const Inputs& inputs, const Footprint& footprint,
+           Tally& tally) {
+    const Trace trace = body.run(inputs);
+    if (!trace.complete) return;
+    SCOPED_TRACE(describe(inputs) + body.source);
+    const Bytes written = bytes_of(trace.written);
+    const Bytes may_write = bytes_of(footprint.may_write);
+    const Bytes must_write = bytes_of(footprint.must_write);
+    EXPECT_TRUE(is_subset(bytes_of(trace.read), bytes_of(footprint.may_read)))
+        << "may read " << describe(footprint.may_read);
+    EXPECT_TRUE(is_subset(written, may_write)) << "may write " << describe(footprint.may_write);
+    EXPECT_TRUE(is_subset(must_write, written)) << "must write " << describe(footprint.must_write);
+    if (std::ranges::count(written, true) == 0) return;
+    ++tally.writing;
+    tally.exact += may_write == must_write ? 1 : 0;
+}
+
+void check_kernel(std::uint64_t seed, Tally& tally) {
+    SCOPED_TRACE(fmt::format("seed {}", seed));
+    std::mt19937_64 random(seed);
+    std::vector<GeneratedBody> bodies(bodies_per_kernel);
+    std::ranges::generate(bodies, [&] { return generate_body(random); });
+    const KernelSummary summary = analyse(kernel_of(bodies), "-w");
+    ASSERT_EQ(summary.whole_reason, "");
+
+    for (int launch = 0; launch < launches_per_kernel; ++launch) {
+        const Inputs inputs = generate_inputs(random);
+        std::vector<Argument> arguments(bodies.size() + 1, buffer(buffer_bytes));
+        for (const std::int32_t scalar : inputs.scalars) arguments.push_back(value(scalar));
+        const std::vector<Footprint> footprints = evaluate(summary, arguments, inputs.groups);
+        for (std::size_t index = 0; index < bodies.size(); ++index) {
+            check(bodies[index], inputs, footprints[index], tally);
+        }
+    }
+}
+
+TEST(GeneratedKernels, FootprintsHoldAgainstBruteForceAndMostAreExact) {
+    const char* requested = std::getenv("YOKE_TEST_SEEDS");
+    const std::uint64_t seeds = requested ? std::stoull(requested) : 8;
+    Tally tally;
+    for (std::uint64_t seed = 0; seed < seeds && !HasFailure(); ++seed) check_kernel(seed, tally);
+    fmt::print("{} of {} launches that wrote had exact footprints\n", tally.exact, tally.writing);
+    EXPECT_GT(tally.exact, tally.writing * 6 / 10);
+}
+
+}  // namespace
+}  // namespace yoke::compiler

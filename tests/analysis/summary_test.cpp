@@ -1,0 +1,165 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "compiler/summary/access_model.hpp"
+#include "tests/analysis/analysed_kernel.hpp"
+
+namespace yoke::compiler {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+
+/// Puts `body` on line 3.
+KernelSummary analyse_body(const std::string& body, const std::string& prelude = "") {
+    return analyse(
+        prelude +
+            "\nkernel void k(global int* p, local int* t, int n, write_only image2d_t m) {"
+            " int lid = get_local_id(0), ly = get_local_id(1);\n" +
+            body + "}",
+        "-cl-std=CL2.0");
+}
+
+TEST(WholeReasons, NameTheCauseAndItsLine) {
+    const struct {
+        const char* body;
+        const char* cause;
+        const char* prelude = "";
+    } examples[] = {
+        {"atomic_inc(p + 1);", "atomic"},
+        {"*(volatile global int*)p = 1;", "volatile"},
+        {"mem_fence(CLK_GLOBAL_MEM_FENCE);", "mem_fence"},
+        {"write_imagei(m, (int2)0, (int4)0);", "image"},
+        {"total += n;", "total", "global int total;"},
+        {"elsewhere(n);", "elsewhere", "void elsewhere(int);"},
+        {"__asm__ volatile(\"\");", "assembly"},
+        {"*(global int*)(size_t)p[0] = 1;", "pointer"},
+    };
+    for (const auto& [body, cause, prelude] : examples) {
+        EXPECT_THAT(analyse_body(body, prelude).whole_reason,
+                    AllOf(HasSubstr(cause), HasSubstr("line 3")));
+    }
+}
+
+TEST(WholeReasons, RecursionTouchesEverything) {
+    const KernelSummary summary = analyse_body(
+        "walk(p, n);", "void walk(global int* p, int n) { if (n) walk(p + 1, n - 1); }");
+    EXPECT_THAT(summary.whole_reason, HasSubstr("recursive"));
+    EXPECT_TRUE(evaluate(summary, {buffer()}, {})[0].writes_unbounded);
+}
+
+TEST(WholeReasons, AtomicsStillHaveFootprints) {
+    const Footprint footprint = evaluate(analyse_body("atomic_inc(p + 1);"), {buffer()}, {})[0];
+    EXPECT_EQ(describe(footprint.may_read), "4+4");
+    EXPECT_EQ(describe(footprint.may_write), "4+4");
+    EXPECT_EQ(describe(footprint.must_write), "");
+}
+
+TEST(WholeReasons, NoneForPrintfLocalAtomicsAndBarriers) {
+    const KernelSummary summary = analyse_body(
+        "atomic_inc(t); mem_fence(CLK_LOCAL_MEM_FENCE); barrier(CLK_GLOBAL_MEM_FENCE);"
+        "printf(\"%d %s\", t[0], \"text\");");
+    EXPECT_EQ(summary.whole_reason, "");
+    EXPECT_FALSE(summary.needs_lockstep);
+}
+
+constexpr const char* sync = "#define SYNC barrier(CLK_LOCAL_MEM_FENCE);";
+
+TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
+    for (const char* body : {
+             "volatile local int* v = t; v[lid] = 1;",
+             "if (lid < 32) { t[lid] += t[lid + 32]; t[lid] += t[lid + 16]; }",
+             "for (int s = 16; s > 0; s >>= 1) if (lid < s) t[lid] += t[lid + s];",
+             "if (lid == 0) t[0] = n; p[lid] = t[0];",
+             "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
+             "for (int j = 0; j < n; ++j) t[lid + j] += 1;",
+         }) {
+        EXPECT_TRUE(analyse_body(body, sync).needs_lockstep) << body;
+    }
+}
+
+TEST(Lockstep, IsNotNeededByOrdinaryTilesReductionsAndScans) {
+    for (const char* body : {
+             "for (int j = 0; j < n; ++j) { t[ly * 16 + lid] = p[j]; SYNC"
+             "  for (int e = 0; e < 16; ++e) p[0] += t[e * 16 + lid]; SYNC }",
+             "t[lid] = p[lid]; for (int s = n; s > 0; s >>= 1) { SYNC"
+             "  if (lid < s) t[lid] += t[lid + s]; } if (lid == 0) p[0] = t[0];",
+             "for (int s = 1; s < n; s *= 2) { SYNC int a = s * (2 * lid + 1) - 1, b = a + s;"
+             "  int old = t[a]; t[a] = t[b]; t[b] += old; }",
+             "for (int s = 1; s < n; s *= 2) { int v = lid >= s ? t[lid - s] : 0; SYNC"
+             "  t[lid] += v; SYNC }",
+             "t[lid] = 0; for (int j = 0; j < n; ++j) t[lid] += p[j];",
+             "local int other[64]; other[lid] = 1; p[0] = t[lid + 1];",
+         }) {
+        EXPECT_FALSE(analyse_body(body, sync).needs_lockstep) << body;
+    }
+}
+
+KernelSummary busy_summary() {
+    return analyse_body(
+        "int j = 0; for (; j < n; j += 2) for (int s = n; s > lid; s /= 2) p[j % 5 + s] = 1;"
+        "if (p[j] || lid != 3) atomic_inc(p + min(j, lid ^ 6));");
+}
+
+TEST(Summaries, SurviveSerialization) {
+    const KernelSummary summary = busy_summary();
+    const std::string bytes = serialize(summary);
+    const KernelSummary parsed = parse_kernel_summary(bytes).value();
+    EXPECT_EQ(parsed.whole_reason, summary.whole_reason);
+    EXPECT_EQ(parsed.footprint_arguments, std::vector<std::uint32_t>{2});
+    EXPECT_EQ(serialize(parsed), bytes);
+    EXPECT_EQ(parse_kernel_summary(serialize({})).value().accesses, nullptr);
+}
+
+TEST(Summaries, DamagedBytesParseToNothing) {
+    const std::string bytes = serialize(busy_summary());
+    EXPECT_FALSE(parse_kernel_summary(bytes + "x"));
+    for (std::size_t position = 0; position < bytes.size(); ++position) {
+        std::string damaged = bytes;
+        damaged[position] ^= 0x10;
+        ASSERT_FALSE(parse_kernel_summary(damaged)) << position;
+        ASSERT_FALSE(parse_kernel_summary(bytes.substr(0, position))) << position;
+    }
+}
+
+void scramble(AccessModel& model, std::mt19937_64& random) {
+    const auto below = [&](std::size_t count) {
+        return static_cast<std::uint32_t>(random() % count);
+    };
+    Node& node = model.nodes[below(model.nodes.size())];
+    const NodeId any_node = below(model.nodes.size() + 2);
+    switch (below(7)) {
+        case 0: node.op = static_cast<Op>(below(40)); break;
+        case 1: node.width = below(70); break;
+        case 2: node.immediate = below(2) == 0 ? random() : below(5); break;
+        case 3: node.operands[below(3)] = any_node; break;
+        case 4: node.scope = below(5); break;
+        case 5: model.loops[below(model.loops.size())].continues = any_node; break;
+        default: model.accesses[below(model.accesses.size())].offset = any_node;
+    }
+}
+
+TEST(Summaries, SenselessModelsAreRefusedOrStayInsideTheBuffer) {
+    const KernelSummary summary = busy_summary();
+    const GroupRange groups{1, {}, {8, 1, 1}, {4, 1, 1}, {}, {4, 1, 1}};
+    std::mt19937_64 random(1);
+    int refused = 0;
+    for (int round = 0; round < 600; ++round) {
+        auto model = std::make_shared<AccessModel>(*summary.accesses);
+        for (int change = 0; change <= round % 4; ++change) scramble(*model, random);
+        const auto parsed = parse_kernel_summary(serialize({.accesses = model}));
+        refused += parsed ? 0 : 1;
+        if (!parsed) continue;
+        const auto footprints = evaluate(*parsed, {buffer(100), {}, value(9)}, groups);
+        for (const StridedRange& range : footprints[0].may_write) {
+            EXPECT_LE(range.offset_bytes + range.length_bytes, 100U);
+        }
+    }
+    EXPECT_GT(refused, 50);
+    EXPECT_LT(refused, 500);
+}
+
+}  // namespace
+}  // namespace yoke::compiler
