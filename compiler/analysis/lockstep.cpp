@@ -2,7 +2,6 @@
 
 #include <map>
 #include <set>
-#include <span>
 
 #include "compiler/analysis/pointer_origins.hpp"
 #include "compiler/analysis/translator.hpp"
@@ -91,8 +90,9 @@ public:
         }
         if (has_volatile_access_) return true;
         for (const auto& [block, events] : events_) {
-            for (auto event = events.begin(); event != events.end(); ++event) {
-                if (*event && (*event)->is_store && reaches_other_item(*block, event)) return true;
+            for (std::size_t index = 0; index < events.size(); ++index) {
+                const bool is_store = events[index] && events[index]->is_store;
+                if (is_store && reaches_other_item(*block, index)) return true;
             }
         }
         return false;
@@ -101,7 +101,13 @@ public:
 private:
     void note(const llvm::Instruction& instruction) {
         const llvm::BasicBlock& block = *instruction.getParent();
-        if (is_barrier(instruction)) events_[&block].emplace_back();
+        Events& events = events_[&block];
+        if (is_barrier(instruction)) {
+            events.emplace_back();
+            for (const llvm::Loop* loop = translator_.loop_around(block); loop;
+                 loop = loop->getParentLoop())
+                barrier_loops_.insert(loop);
+        }
         for (const MemoryEffect& effect :
              memory_effects_of(instruction).value_or(std::vector<MemoryEffect>{})) {
             if (effect.is_atomic || effect.is_collective) continue;
@@ -116,9 +122,9 @@ private:
                 offset = combine(std::move(offset), effect.unit_bytes,
                                  expand(translator_.integer(*effect.index, block)));
             }
-            events_[&block].emplace_back(LocalAccess{effect.kind != AccessKind::read,
-                                                     std::move(origins.local_arrays),
-                                                     std::move(offset), fixed_ids(block)});
+            events.emplace_back(LocalAccess{effect.kind != AccessKind::read,
+                                            std::move(origins.local_arrays), std::move(offset),
+                                            fixed_ids(block)});
         }
     }
 
@@ -197,9 +203,8 @@ private:
         return items >= 1 && items < widest_warp;
     }
 
-    /// `repeated` lists the loops that went round between the store and the load.
-    bool passes_data(const LocalAccess& store, const LocalAccess& load,
-                     const std::set<LoopId>& repeated) {
+    /// `repeated` is the last loop that went round between the store and the load, if any did.
+    bool passes_data(const LocalAccess& store, const LocalAccess& load, LoopId repeated) {
         const auto is_shared = [&](const llvm::Value* array) {
             return load.arrays.contains(array);
         };
@@ -213,44 +218,74 @@ private:
 
         const Polynomial stored = substituted(store.offset, load.ids);
         Polynomial moves = combine(substituted(load.offset, load.ids), -1, stored);
+        const auto changes = [&](NodeId factor) {
+            return repeated != kernel_body &&
+                   (graph_[factor].op == Op::iteration || graph_.varies(factor, repeated));
+        };
         for (const auto& [monomial, coefficient] : stored) {
-            for (const LoopId loop : repeated) {
-                const auto changes = [&](NodeId factor) { return graph_.varies(factor, loop); };
-                if (std::ranges::any_of(monomial, changes)) moves.emplace(monomial, coefficient);
-            }
+            if (std::ranges::any_of(monomial, changes)) moves.emplace(monomial, coefficient);
         }
         return std::ranges::any_of(moves, [&](const auto& move) {
             return reaches_neighbour(store.offset, move.first, move.second);
         });
     }
 
+    /// A place that a store can reach with no barrier on the way.
+    struct Visit {
+        const llvm::BasicBlock* block = nullptr;
+        std::size_t first_event = 0;
+        LoopId repeated = kernel_body;
+
+        auto operator<=>(const Visit&) const = default;
+    };
+
+    bool has_barrier(const llvm::Loop* loop) const { return barrier_loops_.contains(loop); }
+
+    /// The last level of a tree is left to one work-item, which then picks up the root.
+    bool picks_up_root(const llvm::BasicBlock& home, const llvm::BasicBlock& block,
+                       const std::vector<const LocalAccess*>& loads) const {
+        const llvm::Loop* tree = translator_.loop_around(home);
+        return has_barrier(tree) && translator_.loop_around(block) == tree->getParentLoop() &&
+               loads.size() == 1 && !loads.front()->ids.empty();
+    }
+
+    std::vector<Visit> onward(const llvm::BasicBlock& home, const Visit& visit) {
+        // A loop that holds a barrier is taken to run at least once.
+        const llvm::Loop* loop = translator_.loop_around(*visit.block);
+        const bool must_stay =
+            has_barrier(loop) && loop->getHeader() == visit.block && !loop->contains(&home);
+        std::vector<Visit> visits;
+        for (const llvm::BasicBlock* next : llvm::successors(visit.block)) {
+            if (must_stay && !loop->contains(next)) continue;
+            const llvm::Loop* entered = translator_.loop_around(*next);
+            const bool goes_round =
+                entered && entered->getHeader() == next && entered->contains(&home);
+            visits.push_back({next, 0, goes_round ? translator_.loop_of(*next) : visit.repeated});
+        }
+        return visits;
+    }
+
     /// Follows every path from a store up to the next barrier.
-    bool reaches_other_item(const llvm::BasicBlock& home, Events::const_iterator store) {
-        struct Visit {
-            const llvm::BasicBlock* block;
-            std::size_t first_event;
-            std::set<LoopId> repeated;
-        };
-        const auto position = static_cast<std::size_t>(store - events_.at(&home).begin());
-        std::set<std::pair<const llvm::BasicBlock*, std::set<LoopId>>> seen;
-        for (std::vector<Visit> pending{{&home, position + 1, {}}}; !pending.empty();) {
-            const Visit visit = std::move(pending.back());
+    bool reaches_other_item(const llvm::BasicBlock& home, std::size_t position) {
+        const LocalAccess& store = *events_.at(&home)[position];
+        std::set<Visit> seen;
+        for (std::vector<Visit> pending{{&home, position + 1}}; !pending.empty();) {
+            const Visit visit = pending.back();
             pending.pop_back();
-            const auto found = events_.find(visit.block);
-            const std::span events =
-                found == events_.end() ? std::span<Events::value_type>{} : std::span(found->second);
-            const auto barrier =
-                std::find(events.begin() + visit.first_event, events.end(), std::nullopt);
-            for (const auto& event : std::span(events.begin() + visit.first_event, barrier)) {
-                if (!event->is_store && passes_data(**store, *event, visit.repeated)) return true;
+            if (!seen.insert(visit).second) continue;
+            const Events& events = events_.at(visit.block);
+            std::vector<const LocalAccess*> loads;
+            std::size_t end = visit.first_event;
+            for (; end < events.size() && events[end]; ++end) {
+                if (!events[end]->is_store) loads.push_back(&*events[end]);
             }
-            if (barrier != events.end()) continue;
-            for (const llvm::BasicBlock* next : llvm::successors(visit.block)) {
-                std::set<LoopId> repeated = visit.repeated;
-                if (translator_.heads_loop_around(*next, home))
-                    repeated = {translator_.loop_of(*next)};
-                if (seen.emplace(next, repeated).second) pending.push_back({next, 0, repeated});
-            }
+            const auto is_fed = [&](const LocalAccess* load) {
+                return passes_data(store, *load, visit.repeated);
+            };
+            if (!picks_up_root(home, *visit.block, loads) && std::ranges::any_of(loads, is_fed))
+                return true;
+            if (end == events.size())
+                std::ranges::copy(onward(home, visit), std::back_inserter(pending));
         }
         return false;
     }
@@ -258,6 +293,7 @@ private:
     Translator& translator_;
     ExpressionGraph& graph_;
     std::map<const llvm::BasicBlock*, Events> events_;
+    std::set<const llvm::Loop*> barrier_loops_;
     std::map<NodeId, Polynomial> polynomials_;
     std::size_t pairs_ = 0;
     bool has_volatile_access_ = false;

@@ -30,8 +30,8 @@ public:
     LoopId loop_of(const llvm::BasicBlock& block);
     /// Whether an iteration of that loop runs the block.
     NodeId guard_of(const llvm::BasicBlock& block);
-    /// Whether `header` starts each iteration of a loop that holds `block`.
-    bool heads_loop_around(const llvm::BasicBlock& header, const llvm::BasicBlock& block) const;
+    /// The same loop as LLVM knows it. Null for the kernel's body.
+    const llvm::Loop* loop_around(const llvm::BasicBlock& block) const;
 
 private:
     using Block = llvm::BasicBlock;
@@ -61,7 +61,6 @@ private:
     NodeId product_of_24_bits(NodeId left, NodeId right, bool is_signed, const Block& place);
 
     // translator_control.cpp
-    const llvm::Loop* loop_around(const Block& block) const;
     LoopId id_of(const llvm::Loop* loop);
     LoopId described(const llvm::Loop* loop);
     NodeId unknown(unsigned width, const Block& place);

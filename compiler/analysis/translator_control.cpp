@@ -47,11 +47,6 @@ LoopId Translator::loop_of(const Block& block) {
     return described(loop_around(block));
 }
 
-bool Translator::heads_loop_around(const Block& header, const Block& block) const {
-    const llvm::Loop* loop = loop_around(header);
-    return loop && loop->getHeader() == &header && loop->contains(&block);
-}
-
 NodeId Translator::unknown(unsigned width, const Block& place) {
     return graph_.unknown(width, id_of(loop_around(place)));
 }

@@ -33,7 +33,7 @@ TEST(WholeReasons, NameTheCauseAndItsLine) {
         {"mem_fence(CLK_GLOBAL_MEM_FENCE);", "mem_fence"},
         {"write_imagei(m, (int2)0, (int4)0);", "image"},
         {"total += n;", "total", "global int total;"},
-        {"elsewhere(n);", "elsewhere", "void elsewhere(int);"},
+        {"to_global((int*)p);", "to_global"},
         {"__asm__ volatile(\"\");", "assembly"},
         {"*(global int*)(size_t)p[0] = 1;", "pointer"},
     };
@@ -72,6 +72,8 @@ TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
              "volatile local int* v = t; v[lid] = 1;",
              "if (lid < 32) { t[lid] += t[lid + 32]; t[lid] += t[lid + 16]; }",
              "for (int s = 16; s > 0; s >>= 1) if (lid < s) t[lid] += t[lid + s];",
+             "for (int s = n; s > 1; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
+             "if (lid == 0) p[0] = t[0] + t[1];",
              "if (lid == 0) t[0] = n; p[lid] = t[0];",
              "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
              "for (int j = 0; j < n; ++j) t[lid + j] += 1;",
@@ -90,6 +92,8 @@ TEST(Lockstep, IsNotNeededByOrdinaryTilesReductionsAndScans) {
              "  int old = t[a]; t[a] = t[b]; t[b] += old; }",
              "for (int s = 1; s < n; s *= 2) { int v = lid >= s ? t[lid - s] : 0; SYNC"
              "  t[lid] += v; SYNC }",
+             "t[lid + 64] = n; for (int s = 1; s < n; s *= 2) { SYNC int b = 2 * s * (lid + 1) - 1;"
+             "  if (b < n) t[b] += t[b - s]; } if (lid == 0) p[0] = t[n - 1];",
              "t[lid] = 0; for (int j = 0; j < n; ++j) t[lid] += p[j];",
              "local int other[64]; other[lid] = 1; p[0] = t[lid + 1];",
          }) {
