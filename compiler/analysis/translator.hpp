@@ -58,6 +58,7 @@ private:
     std::optional<NodeId> axis_query(std::string_view name, unsigned axis);
     std::optional<NodeId> integer_function(const llvm::CallBase& source, const Builtin& builtin,
                                            Lane lane);
+    NodeId lane_vote(const llvm::CallBase& source, bool needs_all);
     NodeId product_of_24_bits(NodeId left, NodeId right, bool is_signed, const Block& place);
 
     // translator_control.cpp

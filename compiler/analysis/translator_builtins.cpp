@@ -26,6 +26,8 @@ std::optional<NodeId> Translator::call(const llvm::CallBase& source, Lane lane) 
         return std::nullopt;
     }
     if (builtin->name.starts_with("get_")) return work_item_query(source, builtin->name);
+    if ((builtin->name == "any" || builtin->name == "all") && source.arg_size() == 1)
+        return lane_vote(source, builtin->name == "all");
     return integer_function(source, *builtin, lane);
 }
 
@@ -67,6 +69,20 @@ std::optional<NodeId> Translator::work_item_query(const llvm::CallBase& source,
         answer = graph_.select(matches, *axis_query(name, axis), answer);
     }
     return answer;
+}
+
+/// `any` and `all` test the top bit of each lane.
+NodeId Translator::lane_vote(const llvm::CallBase& source, bool needs_all) {
+    const llvm::Value& votes = *source.getArgOperand(0);
+    const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(votes.getType());
+    NodeId result = graph_.boolean(needs_all);
+    for (Lane lane = 0; lane < (vector ? vector->getNumElements() : 1); ++lane) {
+        const NodeId vote = value(votes, lane, *source.getParent());
+        const NodeId is_set =
+            graph_.binary(Op::sless, vote, graph_.constant(0, graph_.width(vote)));
+        result = graph_.binary(needs_all ? Op::bit_and : Op::bit_or, result, is_set);
+    }
+    return graph_.resize(result, source.getType()->getScalarSizeInBits(), Op::zext);
 }
 
 /// Devices differ on factors that do not fit in 24 bits.

@@ -126,6 +126,9 @@ const Example examples[] = {
     // Two dimensions
     {"rows", "p[y * n + i] = 1;", 32, "writes 256+256", band},
     {"ragged_rows", "if (i < n && y < 14) p[y * n + i] = 1;", 30, "writes 240+180", band},
+    {"vector_guard",
+     "int2 at = (int2)(i, y); if (any(at >= n) || !all(at > -1)) return; p[y * n + i] = 1;", 14,
+     "writes 112+84", band},
     {"transpose", "if (i < n) p[i * n + y] = 1;", 30, "writes 8+8/30*30", band},
     {"interior", "if (i > 0 && i < n - 1 && y > 0) p[y * n + i] = 1;", 30, "writes 241+28/8*30",
      band},

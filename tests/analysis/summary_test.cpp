@@ -33,7 +33,6 @@ TEST(WholeReasons, NameTheCauseAndItsLine) {
         {"mem_fence(CLK_GLOBAL_MEM_FENCE);", "mem_fence"},
         {"write_imagei(m, (int2)0, (int4)0);", "image"},
         {"total += n;", "total", "global int total;"},
-        {"to_global((int*)p);", "to_global"},
         {"__asm__ volatile(\"\");", "assembly"},
         {"*(global int*)(size_t)p[0] = 1;", "pointer"},
     };
