@@ -9,6 +9,7 @@ yoke_library(yoke_analysis
         lockstep.cpp
         model_export.cpp
         pointer_origins.cpp
+        polynomial.cpp
         translator.cpp
         translator_builtins.cpp
         translator_control.cpp

@@ -115,45 +115,14 @@ private:
             add_anywhere(loose_.stored, effect.kind);
         }
         for (const unsigned argument : origins.buffers) {
-            Access access = describe(effect);
+            Access access = translator_.access_of(effect, block());
             access.argument = argument;
             if (!origins.is_one_buffer()) {
                 access.guard = graph_.both(
                     access.guard, translator_.points_into(*effect.pointer, argument, block()));
             }
-            record(effect.count ? repeated(access, effect) : access);
+            record(access);
         }
-    }
-
-    Access describe(const MemoryEffect& effect) {
-        Access access{.kind = effect.kind,
-                      .loop = translator_.loop_of(block()),
-                      .guard = translator_.guard_of(block()),
-                      .offset = translator_.integer(*effect.pointer, block()),
-                      .size_bytes = static_cast<std::uint32_t>(effect.size_bytes)};
-        if (effect.index) access.offset = moved(access.offset, size_operand(*effect.index), effect);
-        return access;
-    }
-
-    /// Models a copy of many pieces as a loop around the access.
-    Access repeated(Access access, const MemoryEffect& effect) {
-        access.loop = graph_.add_loop(access.loop);
-        NodeId piece = graph_.leaf(Op::iteration, access.loop);
-        const NodeId remains = graph_.binary(Op::uless, piece, size_operand(*effect.count));
-        graph_.loop(access.loop).entered = std::exchange(access.guard, remains);
-        graph_.loop(access.loop).continues = remains;
-        if (effect.stride) piece = graph_.binary(Op::mul, piece, size_operand(*effect.stride));
-        access.offset = moved(access.offset, piece, effect);
-        return access;
-    }
-
-    NodeId size_operand(const llvm::Value& value) {
-        return graph_.resize(translator_.integer(value, block()), 64, Op::zext);
-    }
-
-    NodeId moved(NodeId offset, NodeId units, const MemoryEffect& effect) {
-        const NodeId distance = graph_.binary(Op::mul, units, graph_.constant(effect.unit_bytes));
-        return graph_.binary(Op::add, offset, distance);
     }
 
     void add_anywhere(const std::set<unsigned>& arguments, AccessKind kind) {

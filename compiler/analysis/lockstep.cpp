@@ -3,20 +3,19 @@
 #include <map>
 #include <set>
 
+#include "compiler/analysis/model_export.hpp"
 #include "compiler/analysis/pointer_origins.hpp"
+#include "compiler/analysis/polynomial.hpp"
 #include "compiler/analysis/translator.hpp"
+#include "compiler/summary/footprint.hpp"
 
 namespace yoke::compiler {
 namespace {
 
 /// Work-items this far apart are in different warps on every device.
 constexpr std::uint64_t widest_warp = 64;
-constexpr std::size_t max_monomials = 64;
 constexpr std::size_t max_pairs = 1'000'000;
 
-/// A product of nodes, in order.
-using Monomial = std::vector<NodeId>;
-using Polynomial = std::map<Monomial, std::uint64_t>;
 /// Local ids that a guard fixes, as `if (lid == 0)` does.
 using FixedIds = std::map<NodeId, std::uint64_t>;
 
@@ -24,50 +23,13 @@ std::uint64_t size_of(std::uint64_t coefficient) {
     return std::min(coefficient, -coefficient);
 }
 
-void accumulate(Polynomial& sum, const Monomial& monomial, std::uint64_t coefficient) {
-    if ((sum[monomial] += coefficient) == 0) sum.erase(monomial);
-}
-
-Polynomial combine(Polynomial left, std::uint64_t factor, const Polynomial& right) {
-    for (const auto& [monomial, coefficient] : right)
-        accumulate(left, monomial, factor * coefficient);
-    return left;
-}
-
-Polynomial product(const Polynomial& left, const Polynomial& right) {
-    Polynomial result;
-    for (const auto& [first, first_coefficient] : left) {
-        for (const auto& [second, second_coefficient] : right) {
-            Monomial merged;
-            std::ranges::merge(first, second, std::back_inserter(merged));
-            accumulate(result, merged, first_coefficient * second_coefficient);
-        }
-    }
-    return result;
-}
-
-Polynomial substituted(const Polynomial& polynomial, const FixedIds& ids) {
-    Polynomial result;
-    for (const auto& term : polynomial) {
-        Monomial rest;
-        std::uint64_t coefficient = term.second;
-        for (const NodeId factor : term.first) {
-            if (ids.contains(factor)) {
-                coefficient *= ids.at(factor);
-            } else {
-                rest.push_back(factor);
-            }
-        }
-        accumulate(result, rest, coefficient);
-    }
-    return result;
-}
-
 struct LocalAccess {
-    bool is_store = false;
+    Access access;
     std::set<const llvm::Value*> arrays;  ///< Empty when it may be any.
     Polynomial offset;
     FixedIds ids;
+
+    bool is_store() const { return access.kind != AccessKind::read; }
 };
 
 /// A block's local accesses in order, with nothing in the place of each barrier.
@@ -79,10 +41,22 @@ bool is_barrier(const llvm::Instruction& instruction) {
     return builtin && (builtin->name == "barrier" || builtin->name == "work_group_barrier");
 }
 
+/// How many consecutive local ids may run in lockstep.
+std::uint64_t warp_of(const llvm::Function& kernel) {
+    const llvm::MDNode* required = kernel.getMetadata("reqd_work_group_size");
+    if (!required) return widest_warp;
+    std::uint64_t items = 1;
+    for (const llvm::MDOperand& size : required->operands()) {
+        items = std::min(widest_warp,
+                         items * llvm::mdconst::extract<llvm::ConstantInt>(size)->getZExtValue());
+    }
+    return items;
+}
+
 class LockstepSearch {
 public:
-    explicit LockstepSearch(Translator& translator)
-        : translator_(translator), graph_(translator.graph()) {}
+    LockstepSearch(Translator& translator, std::uint64_t warp)
+        : translator_(translator), graph_(translator.graph()), warp_(warp) {}
 
     bool run(const llvm::Function& kernel) {
         for (const llvm::BasicBlock& block : kernel) {
@@ -91,7 +65,7 @@ public:
         if (has_volatile_access_) return true;
         for (const auto& [block, events] : events_) {
             for (std::size_t index = 0; index < events.size(); ++index) {
-                const bool is_store = events[index] && events[index]->is_store;
+                const bool is_store = events[index] && events[index]->is_store();
                 if (is_store && reaches_other_item(*block, index)) return true;
             }
         }
@@ -117,44 +91,10 @@ private:
             if (!is_local && origins.local_arrays.empty()) continue;
             has_volatile_access_ |= effect.is_volatile;
             if (origins.untraced()) origins.local_arrays.clear();
-            Polynomial offset = expand(translator_.integer(*effect.pointer, block));
-            if (effect.index) {
-                offset = combine(std::move(offset), effect.unit_bytes,
-                                 expand(translator_.integer(*effect.index, block)));
-            }
-            events.emplace_back(LocalAccess{effect.kind != AccessKind::read,
-                                            std::move(origins.local_arrays), std::move(offset),
-                                            fixed_ids(block)});
+            const Access access = translator_.access_of(effect, block);
+            events.emplace_back(LocalAccess{access, std::move(origins.local_arrays),
+                                            polynomials_.expand(access.offset), fixed_ids(block)});
         }
-    }
-
-    /// Widths are ignored: indices into local memory are small.
-    const Polynomial& expand(NodeId id) {
-        if (const auto known = polynomials_.find(id); known != polynomials_.end()) {
-            return known->second;
-        }
-        Polynomial result = expand_once(id);
-        if (result.size() > max_monomials) result = {{{id}, 1}};
-        return polynomials_[id] = std::move(result);
-    }
-
-    Polynomial expand_once(NodeId id) {
-        const Node node = graph_[id];
-        const auto [left, right, unused] = node.operands;
-        if (operand_count(node.op) == 1) return expand(left);
-        if (node.op == Op::add) return combine(expand(left), 1, expand(right));
-        if (node.op == Op::sub) return combine(expand(left), -1, expand(right));
-        if (node.op == Op::mul) return product(expand(left), expand(right));
-        if (node.op == Op::constant) {
-            return combine({}, llvm::SignExtend64(node.immediate, node.width), {{{}, 1}});
-        }
-        if (node.op == Op::shl && graph_.constant_of(right).value_or(64) < 64) {
-            return combine({}, std::uint64_t{1} << *graph_.constant_of(right), expand(left));
-        }
-        if (node.op == Op::carried && graph_.recurrence(node).closed_form) {
-            return expand(*graph_.recurrence(node).closed_form);
-        }
-        return {{{id}, 1}};
     }
 
     FixedIds fixed_ids(const llvm::BasicBlock& block) {
@@ -168,7 +108,7 @@ private:
             const Node test = graph_[fact];
             if (test.op != Op::equal && test.op != Op::uless && test.op != Op::sless) continue;
             const std::optional<std::uint64_t> value = graph_.constant_of(test.operands[1]);
-            const Polynomial& subject = expand(test.operands[0]);
+            const Polynomial& subject = polynomials_.expand(test.operands[0]);
             if (!value || subject.size() != 1 || (test.op != Op::equal && value != 1)) continue;
             const auto& [monomial, coefficient] = *subject.begin();
             if (coefficient == 1 && monomial.size() == 1 && has(monomial, Op::local_id)) {
@@ -200,7 +140,31 @@ private:
         }
         if (!spacing) return true;
         const std::uint64_t items = size_of(coefficient) / *spacing;
-        return items >= 1 && items < widest_warp;
+        return items >= 1 && items < warp_;
+    }
+
+    /// Whether one work-item loads from a fixed place at which no other in its warp stores.
+    bool is_left_alone(Access store, const LocalAccess& load) {
+        if (load.ids.empty() || !graph_.constant_of(load.access.offset)) return false;
+        NodeId is_loader = graph_.boolean(true);
+        for (const auto& [id, value] : load.ids) {
+            if (value >= warp_) return false;
+            is_loader =
+                graph_.both(is_loader, graph_.binary(Op::equal, id, graph_.constant(value)));
+        }
+        store.guard = graph_.both(store.guard, graph_.negation(is_loader));
+        // The store overlaps the load when its last byte is less than both their sizes past the
+        // load.
+        const NodeId last_byte =
+            graph_.binary(Op::add, store.offset, graph_.constant(store.size_bytes - 1));
+        const NodeId distance = graph_.binary(Op::sub, last_byte, load.access.offset);
+        const NodeId reach = graph_.constant(store.size_bytes + load.access.size_bytes - 1);
+        store.guard = graph_.both(store.guard, graph_.binary(Op::uless, distance, reach));
+        const ArgumentValue array{.buffer_size_bytes = UINT32_MAX};
+        const GroupRange first_warps{.dimensions = 3, .local_size = {warp_, warp_, warp_}};
+        const KernelSummary summary{
+            .accesses = std::make_shared<const AccessModel>(export_model(graph_, {store}))};
+        return evaluate_footprints(summary, {&array, 1}, first_warps).front().may_write.empty();
     }
 
     /// `repeated` is the last loop that went round between the store and the load, if any did.
@@ -225,9 +189,10 @@ private:
         for (const auto& [monomial, coefficient] : stored) {
             if (std::ranges::any_of(monomial, changes)) moves.emplace(monomial, coefficient);
         }
-        return std::ranges::any_of(moves, [&](const auto& move) {
+        const auto is_near = [&](const auto& move) {
             return reaches_neighbour(store.offset, move.first, move.second);
-        });
+        };
+        return std::ranges::any_of(moves, is_near) && !is_left_alone(store.access, load);
     }
 
     /// A place that a store can reach with no barrier on the way.
@@ -277,7 +242,7 @@ private:
             std::vector<const LocalAccess*> loads;
             std::size_t end = visit.first_event;
             for (; end < events.size() && events[end]; ++end) {
-                if (!events[end]->is_store) loads.push_back(&*events[end]);
+                if (!events[end]->is_store()) loads.push_back(&*events[end]);
             }
             const auto is_fed = [&](const LocalAccess* load) {
                 return passes_data(store, *load, visit.repeated);
@@ -292,9 +257,10 @@ private:
 
     Translator& translator_;
     ExpressionGraph& graph_;
+    std::uint64_t warp_;
+    PolynomialView polynomials_{graph_};
     std::map<const llvm::BasicBlock*, Events> events_;
     std::set<const llvm::Loop*> barrier_loops_;
-    std::map<NodeId, Polynomial> polynomials_;
     std::size_t pairs_ = 0;
     bool has_volatile_access_ = false;
 };
@@ -302,7 +268,7 @@ private:
 }  // namespace
 
 bool needs_lockstep(const llvm::Function& kernel, Translator& translator) {
-    return LockstepSearch(translator).run(kernel);
+    return LockstepSearch(translator, warp_of(kernel)).run(kernel);
 }
 
 }  // namespace yoke::compiler

@@ -59,6 +59,32 @@ const llvm::ConstantDataArray* table_read_by(const llvm::LoadInst& load) {
 
 }  // namespace
 
+Access Translator::access_of(const MemoryEffect& effect, const Block& place) {
+    Access access{.kind = effect.kind,
+                  .loop = loop_of(place),
+                  .guard = guard_of(place),
+                  .offset = integer(*effect.pointer, place),
+                  .size_bytes = static_cast<std::uint32_t>(effect.size_bytes)};
+    const auto size = [&](const llvm::Value* operand) {
+        return graph_.resize(integer(*operand, place), 64, Op::zext);
+    };
+    const auto move_by = [&](NodeId units) {
+        const NodeId distance = graph_.binary(Op::mul, units, graph_.constant(effect.unit_bytes));
+        access.offset = graph_.binary(Op::add, access.offset, distance);
+    };
+    if (effect.index) move_by(size(effect.index));
+    if (!effect.count) return access;
+
+    // A copy of many pieces is a loop around the access.
+    access.loop = graph_.add_loop(access.loop);
+    const NodeId piece = graph_.leaf(Op::iteration, access.loop);
+    const NodeId remains = graph_.binary(Op::uless, piece, size(effect.count));
+    graph_.loop(access.loop).entered = std::exchange(access.guard, remains);
+    graph_.loop(access.loop).continues = remains;
+    move_by(effect.stride ? graph_.binary(Op::mul, piece, size(effect.stride)) : piece);
+    return access;
+}
+
 NodeId Translator::integer(const llvm::Value& source, const Block& place) {
     return value(source, 0, place);
 }

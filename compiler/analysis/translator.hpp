@@ -20,8 +20,8 @@ public:
 
     ExpressionGraph& graph() { return graph_; }
 
-    /// An integer as it is seen in `place`. A pointer gives its offset into its object.
-    NodeId integer(const llvm::Value& value, const llvm::BasicBlock& place);
+    /// The effect as an access to whichever object its pointer points into.
+    Access access_of(const MemoryEffect& effect, const llvm::BasicBlock& place);
     /// Whether a pointer points into the buffer of the given argument.
     NodeId points_into(const llvm::Value& pointer, unsigned argument,
                        const llvm::BasicBlock& place);
@@ -41,6 +41,8 @@ private:
     static constexpr Lane object_lane = ~0U >> 1;
 
     // translator.cpp
+    /// An integer as it is seen in `place`. A pointer gives its offset into its object.
+    NodeId integer(const llvm::Value& source, const Block& place);
     NodeId value(const llvm::Value& source, Lane lane, const Block& place);
     std::optional<NodeId> translate(const llvm::Value& source, Lane lane, const Block& place);
     std::optional<NodeId> argument(const llvm::Argument& source, Lane lane);

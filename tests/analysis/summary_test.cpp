@@ -73,6 +73,7 @@ TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
              "for (int s = 16; s > 0; s >>= 1) if (lid < s) t[lid] += t[lid + s];",
              "for (int s = n; s > 1; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
              "if (lid == 0) p[0] = t[0] + t[1];",
+             "t[lid] = n; if (lid == 0) p[0] = t[5];",
              "if (lid == 0) t[0] = n; p[lid] = t[0];",
              "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
              "for (int j = 0; j < n; ++j) t[lid + j] += 1;",
@@ -93,11 +94,21 @@ TEST(Lockstep, IsNotNeededByOrdinaryTilesReductionsAndScans) {
              "  t[lid] += v; SYNC }",
              "t[lid + 64] = n; for (int s = 1; s < n; s *= 2) { SYNC int b = 2 * s * (lid + 1) - 1;"
              "  if (b < n) t[b] += t[b - s]; } if (lid == 0) p[0] = t[n - 1];",
+             "for (int j = lid; j < 256; j += 64) t[j % 4 * 65 + j / 4] = p[j];"
+             "if (lid == 0) t[0] += t[4 * 65];",
              "t[lid] = 0; for (int j = 0; j < n; ++j) t[lid] += p[j];",
              "local int other[64]; other[lid] = 1; p[0] = t[lid + 1];",
          }) {
         EXPECT_FALSE(analyse_body(body, sync).needs_lockstep) << body;
     }
+}
+
+TEST(Lockstep, RowsAsWideAsTheRequiredGroupAreApart) {
+    const std::string kernel =
+        "kernel void k(local int* t) { t += get_local_id(0); t[0] = 1; t[16] += 1; }";
+    EXPECT_TRUE(analyse(kernel).needs_lockstep);
+    EXPECT_FALSE(
+        analyse("__attribute__((reqd_work_group_size(16, 1, 1))) " + kernel).needs_lockstep);
 }
 
 KernelSummary busy_summary() {
