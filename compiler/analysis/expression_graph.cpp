@@ -93,6 +93,11 @@ std::optional<NodeId> ExpressionGraph::fold(Op op, NodeId left, NodeId right) {
     const bool is_ones = *value == all_ones(bits);
     switch (op) {
         case Op::add:
+            // This keeps a long run of `*p++` from becoming a long chain.
+            if (const Node sum = nodes_[left]; sum.op == Op::add && constant_of(sum.operands[1])) {
+                return binary(Op::add, sum.operands[0], binary(Op::add, sum.operands[1], right));
+            }
+            [[fallthrough]];
         case Op::sub: return is_zero ? std::optional(left) : std::nullopt;
         case Op::mul: return *value > 1 ? std::nullopt : std::optional(is_zero ? right : left);
         case Op::bit_and:

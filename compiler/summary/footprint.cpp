@@ -7,6 +7,7 @@ namespace yoke::compiler {
 namespace {
 
 constexpr int max_cases = 160;
+constexpr int max_failures = 256;
 constexpr std::uint64_t max_steps_per_attempt = 40'000;
 constexpr std::uint64_t max_steps_per_evaluation = 1'000'000;
 
@@ -92,14 +93,17 @@ Offsets offsets_of(Interpreter& interpreter, const Access& access, const Interva
     return offsets;
 }
 
-void add_access(Interpreter& interpreter, const Access& access, FootprintBuilder& builder) {
+/// `failures` counts the attempts that passed a limit. Unwinding makes them slow, however few their
+/// steps.
+void add_access(Interpreter& interpreter, const Access& access, FootprintBuilder& builder,
+                int& failures) {
     for (const Effort& effort : efforts) {
-        if (interpreter.steps() >= max_steps_per_evaluation) break;
+        if (interpreter.steps() >= max_steps_per_evaluation || failures >= max_failures) break;
         interpreter.limit_steps(interpreter.steps() + max_steps_per_attempt);
         try {
             return builder.add(access, offsets_of(interpreter, access, builder.buffer(), effort));
         } catch (const TooComplex&) {
-            continue;
+            ++failures;
         }
     }
     builder.add_anywhere(access.kind);
@@ -127,9 +131,10 @@ std::vector<Footprint> evaluate_footprints(const KernelSummary& summary,
 
     if (summary.accesses) {
         Interpreter interpreter(*summary.accesses, arguments, groups);
+        int failures = 0;
         for (const Access& access : summary.accesses->accesses) {
             if (access.argument < builders.size() && builders[access.argument].needs(access.kind)) {
-                add_access(interpreter, access, builders[access.argument]);
+                add_access(interpreter, access, builders[access.argument], failures);
             }
         }
     } else {

@@ -19,7 +19,7 @@ struct Problem {
     Interval bounds;
 };
 
-void substitute(Problem& problem, std::vector<Constraint> constraints, VariableId variable,
+void substitute(Problem& problem, const std::vector<Constraint>& constraints, VariableId variable,
                 const LinearForm& value) {
     const auto replaced = [&](const LinearForm& form) {
         return add_scaled(form.without(variable), form.coefficient(variable), value);
@@ -95,7 +95,7 @@ bool solve_equation(Problem& problem) {
             (equation.form.without(widest.variable) - equation.allowed.low) * -widest.coefficient;
         std::vector<Constraint> constraints = set.take_constraints();
         constraints.push_back({LinearForm::of(widest.variable), set.box(widest.variable)});
-        substitute(problem, std::move(constraints), widest.variable, value);
+        substitute(problem, constraints, widest.variable, value);
         return true;
     }
     return false;

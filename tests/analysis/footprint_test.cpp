@@ -199,6 +199,26 @@ TEST(Launches, AnIntIdWrapsInAHugeLaunch) {
     EXPECT_EQ(describe(evaluate(summary, {buffer(1ULL << 34)}, huge)[0]), "writes 0+256");
 }
 
+std::string repeated(const std::string& text, int count) {
+    std::string result;
+    for (int index = 0; index < count; ++index) result += text;
+    return result;
+}
+
+TEST(LongKernels, UnrolledPointerBumpsStayExact) {
+    const KernelSummary summary =
+        analyse("kernel void k(global char* p) { p += get_global_id(0) * 300;" +
+                repeated("*p++ = 1;", 300) + "}");
+    EXPECT_EQ(describe(evaluate(summary, {buffer()}, line)[0]), "writes 6000+6000");
+}
+
+TEST(LongKernels, GuardsPastTheNestingLimitGiveTheWholeBuffer) {
+    const KernelSummary summary = analyse("kernel void k(global char* p, int n) {" +
+                                          repeated("if (--n == 0) return;", 300) + "*p = 1; }");
+    EXPECT_EQ(describe(evaluate(summary, {buffer(64), value(1000)}, line)[0]),
+              "may 0+64; unbounded");
+}
+
 TEST(Launches, NoModelMeansEveryByte) {
     const auto footprints = evaluate({}, {buffer(64), value(1)}, line);
     EXPECT_EQ(describe(footprints[0]), "reads 0+64; may 0+64; unbounded");

@@ -71,8 +71,8 @@ TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
              "volatile local int* v = t; v[lid] = 1;",
              "if (lid < 32) { t[lid] += t[lid + 32]; t[lid] += t[lid + 16]; }",
              "for (int s = 16; s > 0; s >>= 1) if (lid < s) t[lid] += t[lid + s];",
-             "for (int s = n; s > 1; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
-             "if (lid == 0) p[0] = t[0] + t[1];",
+             ("for (int s = n; s > 1; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
+              "if (lid == 0) p[0] = t[0] + t[1];"),
              "t[lid] = n; if (lid == 0) p[0] = t[5];",
              "if (lid == 0) t[0] = n; p[lid] = t[0];",
              "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
