@@ -9,7 +9,8 @@ namespace {
 constexpr std::size_t max_monomials = 64;
 
 void accumulate(Polynomial& sum, const Monomial& monomial, std::uint64_t coefficient) {
-    if ((sum[monomial] += coefficient) == 0) sum.erase(monomial);
+    sum[monomial] += coefficient;
+    if (sum[monomial] == 0) sum.erase(monomial);
 }
 
 Polynomial product(const Polynomial& left, const Polynomial& right) {

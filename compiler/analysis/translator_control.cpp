@@ -29,11 +29,11 @@ LoopId Translator::id_of(const llvm::Loop* loop) {
     return loop_ids_[loop] = id;
 }
 
-/// The loop's id, once the graph knows when it and its parents are entered and go round.
+/// The loop's id, once the graph knows when it is entered and goes round. That may describe inner
+/// loops that can leave it, so it must not wait on its parent.
 LoopId Translator::described(const llvm::Loop* loop) {
     const LoopId id = id_of(loop);
     if (!loop || graph_.loop(id).continues) return id;
-    described(loop->getParentLoop());
     const NodeId entered = guard_of(*loop->getLoopPreheader());
     const Block& latch = *loop->getLoopLatch();
     const NodeId at_latch = guard_of(latch);
@@ -44,7 +44,9 @@ LoopId Translator::described(const llvm::Loop* loop) {
 }
 
 LoopId Translator::loop_of(const Block& block) {
-    return described(loop_around(block));
+    const llvm::Loop* loop = loop_around(block);
+    if (loop) loop_of(*loop->getLoopPreheader());
+    return described(loop);
 }
 
 NodeId Translator::unknown(unsigned width, const Block& place) {

@@ -101,6 +101,10 @@ const Example examples[] = {
      200, "writes 20+20/2*100"},
     {"break_on_data", "for (int k = 0; k < n; ++k) { if (data[k]) break; p[i * n + k] = 1; }", 2,
      "may 40+40"},
+    {"return_from_inner_loop",
+     "int r, c; for (r = 0; r < 2; ++r) for (c = 0; c < 3; ++c) {"
+     "  if (data[c]) return; p[i * 6 + r * 3 + c] = 1; }",
+     0, "may 120+120"},
     {"after_data_loop", "for (int k = 0; data[k]; ++k); p[i] = 1;", 0, "writes 20+20"},
     {"counter_wraps", "for (uchar k = 250; k != n; ++k) p[k] = 1;", 3, "may 0+256"},
     {"goto_into_loop", "int k = 0; if (n) goto in; for (; k < 3; ++k) { in: p[i] = 1; }", 1,

@@ -150,8 +150,15 @@ Statement repeat(const Expression& test, int counter, const Expression& next, co
 /// Random draws are made in statements of their own or in braces, whose order is defined.
 class Generator {
 public:
-    explicit Generator(std::mt19937_64& random) : random_(random) {}
+    explicit Generator(std::mt19937_64& random) : random_(random), hoists_(below(2) == 0) {}
 
+    Statement body() {
+        Statement result = block(3);
+        result.text = declarations_ + result.text;
+        return result;
+    }
+
+private:
     Statement block(int depth) {
         const std::size_t outer_variables = variables_.size();
         Statement result = statement(depth);
@@ -160,7 +167,6 @@ public:
         return result;
     }
 
-private:
     struct Variable {
         int index = 0;
         Type type = int_type;
@@ -244,7 +250,8 @@ private:
     Statement declare(const Type& type) {
         const Expression first = cast(type, below(3) == 0 ? uniform() : expression(below(3)));
         variables_.push_back({next_variable_++, type});
-        return assign(type.name, variables_.back().index, first);
+        if (hoists_) declarations_ += fmt::format("{} v{};\n", type.name, variables_.back().index);
+        return assign(hoists_ ? "" : type.name, variables_.back().index, first);
     }
 
     Expression advance(const Variable& target, const std::string& op) {
@@ -266,7 +273,8 @@ private:
             below(10) == 0 ? condition()
                            : combine(relation, arithmetic_type(), variable(counter.index), bound);
         ++open_loops_;
-        const Statement body = block(depth - 1);
+        Statement body = block(depth - 1);
+        if (below(4) == 0) body = sequence(exit(), body);
         --open_loops_;
         return sequence(start, repeat(test, counter.index, next, body, below(5) != 0));
     }
@@ -303,6 +311,9 @@ private:
     }
 
     std::mt19937_64& random_;
+    /// Clang gives a loop one exit when its scope has variables, and otherwise one for each jump.
+    bool hoists_;
+    std::string declarations_ = "int sum = 0;\n";
     std::vector<Variable> variables_;
     int next_variable_ = 3;
     int open_loops_ = 0;
@@ -326,9 +337,8 @@ Trace run_launch(const Statement& body, const Inputs& inputs) {
 }  // namespace
 
 GeneratedBody generate_body(std::mt19937_64& random) {
-    const Statement body = Generator(random).block(3);
-    return {"int sum = 0;\n" + body.text,
-            [=](const Inputs& inputs) { return run_launch(body, inputs); }};
+    const Statement body = Generator(random).body();
+    return {body.text, [=](const Inputs& inputs) { return run_launch(body, inputs); }};
 }
 
 Inputs generate_inputs(std::mt19937_64& random) {
