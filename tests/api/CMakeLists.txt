@@ -5,3 +5,23 @@ yoke_test_program(api_tests
     USES yoke_opencl_loader nlohmann_json::nlohmann_json Threads::Threads)
 target_precompile_headers(api_tests PRIVATE precompiled.hpp)
 yoke_embed(api_tests kernels.cl)
+
+# Runs the tests on one list of members with one policy.
+function(yoke_api_test name members policy)
+    add_test(NAME api_${name}
+        COMMAND yoke-cli run --members ${members} --policy ${policy} -- $<TARGET_FILE:api_tests>)
+    set(environment
+        "YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke"
+        "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl"
+        # Otherwise PoCL compiles each kernel again for every local size and kind of offset.
+        POCL_WORK_GROUP_SPECIALIZATION=0)
+    if(policy STREQUAL "static")
+        list(APPEND environment API_TESTS_MUST_SPLIT=1)
+    endif()
+    set_tests_properties(api_${name} PROPERTIES ENVIRONMENT "${environment}")
+endfunction()
+
+yoke_api_test(one_shared pocl auto)
+yoke_api_test(one_private pocl:memory=private single)
+yoke_api_test(three_private pocl,pocl,pocl static)
+yoke_api_test(shared_and_private 0,pocl:memory=private static)

@@ -135,9 +135,9 @@ public:
     explicit RecipeMaker(std::mt19937& random) : random_(random) {}
 
     Recipe make(unsigned number, cl_uint dimensions) {
-        std::vector<Term> coordinates;
-        for (int axis = 0; axis < 3; ++axis) {
-            coordinates.push_back(axis < static_cast<int>(dimensions) ? coordinate({axis}) : 0);
+        std::vector<Term> coordinates(3, 0);
+        for (int axis = 0; axis < static_cast<int>(dimensions); ++axis) {
+            coordinates[axis] = coordinate({axis});
         }
         const Term row_major = (z_ * height_ + y_) * width_ + x_;
         return {.coordinates = coordinates,
