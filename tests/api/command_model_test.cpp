@@ -72,13 +72,14 @@ const ModelKernel model_kernels[] = {
 /// views, and reads of the same one, are free to run in any order.
 class CommandModel {
 public:
-    explicit CommandModel(unsigned seed) : random_(seed) {
+    /// Buffers hold eight to nine units, and sub-buffers a whole number of them.
+    CommandModel(unsigned seed, size_t unit_bytes) : random_(seed) {
         queues_.push_back(make_queue());
         queues_.push_back(make_queue(CL_QUEUE_PROFILING_ENABLE));
         queues_.push_back(make_queue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE));
         for (const cl_mem_flags flags : {CL_MEM_READ_WRITE, CL_MEM_COPY_HOST_PTR,
                                          CL_MEM_ALLOC_HOST_PTR, CL_MEM_USE_HOST_PTR}) {
-            add_buffer(flags);
+            add_buffer(flags, std::max(unit_bytes, base_alignment()));
         }
     }
     ~CommandModel() {
@@ -88,11 +89,12 @@ public:
 
     void run(int command_count) {
         using Model = CommandModel;
-        constexpr std::array commands{
-            &Model::write,      &Model::read,       &Model::read,       &Model::copy,
-            &Model::fill_part,  &Model::write_box,  &Model::read_box,   &Model::copy_a_box,
-            &Model::map,        &Model::migrate,    &Model::add,        &Model::combine,
-            &Model::run_kernel, &Model::run_kernel, &Model::run_kernel, &Model::run_kernel};
+        constexpr std::array commands{&Model::write,      &Model::read,       &Model::read,
+                                      &Model::copy,       &Model::fill_part,  &Model::write_box,
+                                      &Model::read_box,   &Model::copy_a_box, &Model::map,
+                                      &Model::migrate,    &Model::rewrite,    &Model::add,
+                                      &Model::combine,    &Model::run_kernel, &Model::run_kernel,
+                                      &Model::run_kernel, &Model::run_kernel};
         for (int i = 0; i < command_count && !testing::Test::HasFailure(); ++i) {
             queue_ = queues_[below(queues_.size())];
             (this->*commands[below(commands.size())])();
@@ -133,8 +135,7 @@ private:
         return {first * unit, (1 + below(units - first)) * unit};
     }
 
-    void add_buffer(cl_mem_flags flags) {
-        const size_t unit = std::max<size_t>(base_alignment(), 512);
+    void add_buffer(cl_mem_flags flags, size_t unit) {
         const size_t size = 8 * unit + below(unit);
         Bytes& model = models_.emplace_back(size);
         void* host = nullptr;
@@ -265,7 +266,11 @@ private:
         const View& view = any_view();
         const Bytes pattern = random_bytes(size_t{1} << below(8), random_());
         const auto [offset, size] = any_range(view.model.size(), pattern.size());
-        for (size_t i = 0; i < size; ++i) view.model[offset + i] = pattern[i % pattern.size()];
+        cl_uchar* start = &view.model[offset];
+        std::ranges::copy(pattern, start);
+        for (size_t done = pattern.size(); done < size; done *= 2) {
+            std::memcpy(start + done, start, std::min(done, size - done));
+        }
         enqueue(describe("fill", offset, size), {{&view, true}}, false,
                 std::bind_front(clEnqueueFillBuffer, queue_, view.buffer.get(), pattern.data(),
                                 pattern.size(), offset, size));
@@ -370,7 +375,10 @@ private:
                                 one_in(2) ? CL_MIGRATE_MEM_OBJECT_HOST : 0));
     }
 
-    size_t any_item_count(size_t words) { return (1 + below(words / group_size)) * group_size; }
+    size_t any_item_count(size_t words) {
+        constexpr size_t most_groups = 1000;  // The host runs every item too.
+        return (1 + below(std::min(words / group_size, most_groups))) * group_size;
+    }
 
     void enqueue_kernel(const char* name, const Kernel& kernel, size_t offset, size_t items,
                         const std::vector<Use>& uses) {
@@ -387,6 +395,13 @@ private:
         for (size_t i = offset; i < offset + items; ++i) view.set_word(i, view.word(i) + amount);
         enqueue_kernel("add", kernel_with("add", view.buffer, amount), offset, items,
                        {{&view, true}});
+    }
+
+    /// Leaves a view's bytes unchanged but on the members, at no cost to the model.
+    void rewrite() {
+        const View& view = any_view();
+        enqueue_kernel("rewrite", kernel_with("add", view.buffer, cl_uint{0}), 0,
+                       view.words() / group_size * group_size, {{&view, true}});
     }
 
     static bool first_words_overlap(const View& a, const View& b, size_t count) {
@@ -435,13 +450,21 @@ private:
     std::string log_;
 };
 
-TEST(CommandModel, RandomCommandsLeaveTheBytesThatThePlainModelDoes) {
-    const auto kernels = kernel_statistics_of([] {
-        for (unsigned seed = 1; seed <= 40 && !testing::Test::HasFailure(); ++seed) {
-            SCOPED_TRACE("seed " + std::to_string(seed));
-            CommandModel(seed).run(120);
-        }
-    });
+/// Pass --gtest_random_seed=N for other sequences.
+void run_sequences(unsigned count, size_t unit_bytes) {
+    const unsigned first = GTEST_FLAG_GET(random_seed) * count;
+    for (unsigned seed = first; seed < first + count && !testing::Test::HasFailure(); ++seed) {
+        SCOPED_TRACE("seed " + std::to_string(seed));
+        CommandModel(seed, unit_bytes).run(120);
+    }
+}
+
+TEST(CommandModel, HoldsForBuffersLargeEnoughToBeStaged) {
+    run_sequences(3, 5 << 18);
+}
+
+TEST(CommandModel, HoldsForSmallBuffersAndRegularKernelsSplit) {
+    const auto kernels = kernel_statistics_of([] { run_sequences(40, 512); });
     EXPECT_EQ(kernels.size(), std::size(model_kernels) + 2);
     if (!must_split()) return;
 
