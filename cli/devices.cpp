@@ -1,0 +1,104 @@
+#include "cli/devices.hpp"
+
+#include <fmt/core.h>
+
+#include <nlohmann/json.hpp>
+
+#include "runtime/members/survey.hpp"
+
+namespace yoke::cli {
+namespace {
+
+using namespace runtime;
+using Json = nlohmann::ordered_json;
+
+constexpr int format_version = 1;
+
+const char* type_name(const DeviceProfile& profile) {
+    if (profile.is_gpu()) return "gpu";
+    return profile.is_cpu() ? "cpu" : "other";
+}
+
+/// One row for each member that a device makes, or one for the device if it makes none.
+void add_rows(Json& rows, const Survey& survey, std::size_t index, const MemberChoice& choice,
+              bool was_named) {
+    const VendorDevice& device = survey.devices[index];
+    const DeviceProfile& profile = device.profile;
+    const Json unused{
+        {"index", index},
+        {"name", profile.name},
+        {"type", type_name(profile)},
+        {"platform", profile.platform_name},
+        {"library", profile.library},
+        {"compute_units", profile.compute_units},
+        {"memory_bytes", profile.global_memory_bytes},
+        {"in_use", false},
+        {"lead", false},
+        {"reason", device.problem.empty() ? "not in the member list" : device.problem}};
+    const std::size_t rows_before = rows.size();
+    for (const ChosenMember& member : choice.members) {
+        if (member.device != index) continue;
+        Json& row = rows.emplace_back(unused);
+        row["name"] = member.options.name;
+        row["in_use"] = true;
+        row["lead"] = &member == &choice.members[choice.lead];
+        row["reason"] = was_named ? "in the member list" : "every device is used by default";
+        row["private_memory"] = member.options.private_memory || !profile.is_cpu();
+        row["weight"] = member.options.weight;
+    }
+    if (rows.size() == rows_before) rows.push_back(unused);
+}
+
+void print_for_people(const Json& report) {
+    const auto text = [](const Json& value) { return value.get<std::string>(); };
+    for (const Json& row : report["members"]) {
+        fmt::print("{}: {}\n   {}, {} compute units, {:.1f} GiB; {} ({})\n",
+                   row["index"].get<int>(), text(row["name"]), text(row["type"]),
+                   row["compute_units"].get<unsigned>(),
+                   row["memory_bytes"].get<double>() / (1 << 30), text(row["platform"]),
+                   text(row["library"]));
+        if (!row["in_use"]) {
+            fmt::print("   not in use: {}\n", text(row["reason"]));
+            continue;
+        }
+        fmt::print("   in use{}: {}; {} memory, weight {}\n", row["lead"] ? " as the lead" : "",
+                   text(row["reason"]), row["private_memory"] ? "private" : "host",
+                   row["weight"].get<double>());
+    }
+    for (const Json& row : report["skipped_drivers"]) {
+        fmt::print("skipped {}: {}\n", text(row["library"]), text(row["reason"]));
+    }
+}
+
+}  // namespace
+
+void list_devices(const Settings& settings, bool as_json) {
+    const Survey survey = survey_drivers(settings.vendors);
+    MemberChoice choice;
+    std::string failure;
+    try {
+        choice = choose_members(survey, settings.members);
+    } catch (const std::invalid_argument& error) {
+        failure = error.what();
+    }
+
+    Json report{{"version", format_version},
+                {"members", Json::array()},
+                {"skipped_drivers", Json::array()}};
+    for (std::size_t index = 0; index < survey.devices.size(); ++index) {
+        add_rows(report["members"], survey, index, choice, !settings.members.empty());
+    }
+    for (const SkippedDriver& driver : survey.skipped) {
+        report["skipped_drivers"].push_back(
+            {{"library", driver.library}, {"reason", driver.reason}});
+    }
+
+    if (as_json) {
+        fmt::print("{}\n", report.dump(2, ' ', false, Json::error_handler_t::replace));
+    } else if (failure.empty()) {
+        print_for_people(report);  // The failure's message lists them too.
+    }
+    if (!failure.empty()) throw std::invalid_argument(failure);
+}
+
+}  // namespace yoke::cli

@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+
+#include "cli/devices.hpp"
+#include "cli/environment.hpp"
+#include "cli/run.hpp"
+
+namespace yoke::cli {
+namespace {
+
+CLI::App& add_command(CLI::App& app, const char* name, const char* help, Variables& from_flags) {
+    CLI::App& command = *app.add_subcommand(name, help);
+    command.set_version_flag("--version", app.version());
+    for (const runtime::SettingDeclaration& setting : runtime::setting_declarations()) {
+        const auto keep = [&](const std::string& value) { from_flags[setting.variable] = value; };
+        command
+            .add_option_function<std::string>(
+                setting.flag, keep, fmt::format("{} [{}]", setting.help, setting.variable))
+            ->type_name(setting.value_name);
+    }
+    return command;
+}
+
+int run_yoke(std::span<char*> arguments) {
+    CLI::App app("Yoke shows a machine's CPUs and GPUs to OpenCL programs as one device.", "yoke");
+    app.set_version_flag("--version", "yoke " YOKE_VERSION);
+    app.require_subcommand(0, 1);
+
+    Variables from_flags;
+    CLI::App& run =
+        add_command(app, "run", "Run a program with Yoke as its only OpenCL platform", from_flags);
+    run.footer("The program comes last: yoke run [OPTIONS] -- COMMAND [ARGUMENTS...]");
+    CLI::App& env =
+        add_command(app, "env", "Print the same set-up as shell export lines", from_flags);
+    CLI::App& devices =
+        add_command(app, "devices", "List the devices found, and which are members", from_flags);
+    const CLI::Option& as_json = *devices.add_flag("--json")->description("Print JSON");
+
+    // What follows "--" is the program's, and must reach it untouched.
+    const auto separator = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
+    try {
+        app.parse(static_cast<int>(separator - arguments.begin()), arguments.data());
+    } catch (const CLI::ExtrasError& error) {
+        const char* hint =
+            run.parsed() ? "Put -- before the command." : "Run with --help for the choices.";
+        fmt::print(stderr, "yoke: {}\n{}\n", error.what(), hint);
+        return usage_status;
+    } catch (const CLI::ParseError& error) {
+        return app.exit(error) == 0 ? 0 : usage_status;
+    }
+
+    if (run.parsed()) {
+        if (arguments.end() - separator < 2) {
+            throw std::invalid_argument(
+                "there is nothing to run; write yoke run [OPTIONS] -- COMMAND");
+        }
+        return run_command({separator + 1, arguments.end()}, from_flags);
+    }
+    if (separator != arguments.end())
+        throw std::invalid_argument("only 'yoke run' takes a command");
+    if (env.parsed()) {
+        fmt::print("{}",
+                   as_shell_exports(platform_variables(from_flags, adopt_settings(from_flags))));
+    } else if (devices.parsed()) {
+        list_devices(adopt_settings(from_flags), as_json.count() > 0);
+    } else {
+        fmt::print(stderr, "{}", app.help());
+        return usage_status;
+    }
+    return 0;
+}
+
+}  // namespace
+}  // namespace yoke::cli
+
+int main(int argc, char** argv) {
+    try {
+        return yoke::cli::run_yoke({argv, static_cast<std::size_t>(argc)});
+    } catch (const std::exception& error) {
+        fmt::print(stderr, "yoke: {}\n", error.what());
+        return yoke::cli::usage_status;
+    }
+}

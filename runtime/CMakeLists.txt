@@ -1,0 +1,37 @@
+yoke_library(yoke_support
+    SOURCES support/error.cpp support/log.cpp support/member_list.cpp support/process.cpp
+            support/settings.cpp support/vendor_list.cpp support/worker_pool.cpp
+    USES yoke_opencl_headers fmt::fmt Threads::Threads)
+target_link_libraries(yoke_support PRIVATE spdlog::spdlog)
+target_compile_definitions(yoke_support PUBLIC YOKE_VERSION="${PROJECT_VERSION}")
+
+yoke_library(yoke_members
+    SOURCES members/execution.cpp members/lane.cpp members/survey.cpp members/vendor_driver.cpp
+            members/vendor_lane.cpp members/vendor_member.cpp members/vendor_objects.cpp
+            members/vendor_signal.cpp
+    USES yoke_support yoke_scheduler ${CMAKE_DL_LIBS})
+
+yoke_library(yoke_memory
+    SOURCES memory/coherence.cpp memory/host_copier.cpp memory/host_memory.cpp memory/link.cpp
+            memory/staging_ring.cpp memory/storage.cpp memory/transfers.cpp
+    USES yoke_members TBB::tbb)
+
+yoke_library(yoke_core
+    SOURCES core/buffer.cpp core/command_graph.cpp core/context.cpp core/event.cpp
+            core/executable.cpp core/kernel.cpp core/kernel_code.cpp core/kernel_history.cpp
+            core/launch.cpp core/launch_plan.cpp core/machine.cpp core/mapping.cpp core/object.cpp
+            core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
+            core/stats.cpp core/strided_region.cpp
+    USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
+
+add_library(yoke MODULE
+    api/absent.cpp api/buffer.cpp api/context.cpp api/device.cpp api/dispatch.cpp api/event.cpp
+    api/kernel.cpp api/launch.cpp api/map.cpp api/platform.cpp api/program.cpp api/queue.cpp
+    api/rectangle.cpp api/transfer.cpp)
+target_link_libraries(yoke PRIVATE yoke_core)
+# Our threads and exit handler outlive any dlclose.
+target_link_options(yoke PRIVATE
+    "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete,--no-undefined")
+set_target_properties(yoke PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
+add_dependencies(yoke yoke-compile)
+

@@ -1,0 +1,52 @@
+#include <array>
+#include <bit>
+
+#include "runtime/api/boundary.hpp"
+#include "runtime/support/log.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+/// Newer loaders know slots that our headers do not.
+struct PaddedTable {
+    cl_icd_dispatch known;
+    std::array<void*, 64> later;
+};
+
+cl_int CL_API_CALL unknown_entry_point() {
+    return CL_INVALID_OPERATION;
+}
+
+PaddedTable make_table() {
+    std::array<void*, sizeof(PaddedTable) / sizeof(void*)> slots{};
+    slots.fill(reinterpret_cast<void*>(unknown_entry_point));
+    auto table = std::bit_cast<PaddedTable>(slots);
+
+    using namespace api;
+    for (const auto install : {install_absent, install_platform, install_device, install_context,
+                               install_queue, install_buffer, install_transfer, install_map,
+                               install_program, install_kernel, install_launch, install_event}) {
+        install(table.known);
+    }
+    return table;
+}
+
+}  // namespace
+
+const void* dispatch_table() {
+    static const PaddedTable table = make_table();
+    return &table;
+}
+
+cl_int api::report_refusal() noexcept {
+    try {
+        const ApiError error = current_error();
+        // A forked child may have inherited the log's lock from a thread that it does not have.
+        if (!is_forked_child()) log(LogLevel::info, "error {}: {}", error.code(), error.what());
+        return error.code();
+    } catch (...) {
+        return CL_OUT_OF_HOST_MEMORY;
+    }
+}
+
+}  // namespace yoke::runtime

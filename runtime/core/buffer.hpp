@@ -1,0 +1,57 @@
+#pragma once
+
+#include "runtime/core/context.hpp"
+#include "runtime/memory/storage.hpp"
+
+namespace yoke::runtime {
+
+/// A buffer or a sub-buffer: a range of a Storage.
+class Buffer final : public Object {
+public:
+    using ApiHandle = cl_mem;
+    static constexpr ObjectKind kind = ObjectKind::buffer;
+    static constexpr cl_int invalid_code = CL_INVALID_MEM_OBJECT;
+
+    struct Mapping {
+        std::byte* pointer = nullptr;
+        scheduler::Range range;  ///< In the storage.
+        bool for_writing = false;
+    };
+
+    /// The arguments are as clCreateBuffer's, and valid.
+    Buffer(Context& context, cl_mem_flags flags, std::uint64_t size_bytes, void* host_pointer,
+           std::vector<cl_mem_properties> properties);
+    Buffer(Buffer& parent, cl_mem_flags flags, scheduler::Range range);
+    ~Buffer() override;
+
+    Context& context() const { return *context_; }
+    Buffer* parent() const { return parent_.get(); }
+    Storage& storage() const { return *storage_; }
+    scheduler::Range range() const { return range_; }
+    std::uint64_t size_bytes() const { return range_.size(); }
+    cl_mem_flags flags() const { return flags_; }
+    const std::vector<cl_mem_properties>& properties() const { return properties_; }
+    DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
+
+    /// What a kernel on `member` takes for this buffer. Needs the StorageLock.
+    Allocation& argument_on(Member& member, const Execution& execution);
+
+    void add_mapping(const Mapping& mapping);
+    /// Forgets and returns a mapping of that pointer, if there is one.
+    std::optional<Mapping> take_mapping(const void* pointer);
+    std::size_t mapping_count() const;
+
+private:
+    Ref<Context> context_;
+    Ref<Buffer> parent_;
+    std::shared_ptr<Storage> storage_;
+    scheduler::Range range_;
+    cl_mem_flags flags_;
+    std::vector<cl_mem_properties> properties_;
+    std::vector<std::unique_ptr<Allocation>> views_;  ///< Of a sub-buffer, by member index.
+    DestructorCallbacks destructor_callbacks_;
+    mutable std::mutex mappings_mutex_;
+    std::vector<Mapping> mappings_;
+};
+
+}  // namespace yoke::runtime

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <functional>
+#include <vector>
+
+#include "runtime/core/destructor_callbacks.hpp"
+#include "runtime/core/machine.hpp"
+#include "runtime/core/object.hpp"
+
+namespace yoke::runtime {
+
+/// Contexts keep applications' objects apart. All of them share the one machine.
+class Context final : public Object {
+public:
+    using ApiHandle = cl_context;
+    static constexpr ObjectKind kind = ObjectKind::context;
+    static constexpr cl_int invalid_code = CL_INVALID_CONTEXT;
+
+    using ErrorCallback = std::function<void(const char* message)>;
+
+    Context(std::vector<cl_context_properties> properties, ErrorCallback on_error);
+    ~Context() override;
+
+    Machine& machine() const { return machine_; }
+    const std::vector<cl_context_properties>& properties() const { return properties_; }
+    DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
+
+    /// Tells the user of a failure that no call can return.
+    void report_failure(const std::string& message) const;
+
+private:
+    Machine& machine_;
+    std::vector<cl_context_properties> properties_;
+    ErrorCallback on_error_;
+    DestructorCallbacks destructor_callbacks_;
+};
+
+}  // namespace yoke::runtime

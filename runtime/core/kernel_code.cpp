@@ -1,0 +1,50 @@
+#include "runtime/core/kernel_code.hpp"
+
+#include "runtime/support/error.hpp"
+#include "runtime/support/worker_pool.hpp"
+
+namespace yoke::runtime {
+
+KernelCode::KernelCode(Executable& executable, const compiler::KernelSignature& signature)
+    : executable_(executable),
+      signature_(signature),
+      member_kernels_(executable.machine().team.members.size()),
+      history_(executable.machine().team) {}
+
+const compiler::KernelSummary& KernelCode::summary() {
+    return summary_.get(
+        [this] { return machine().compiler.analyse(executable_.compiled(), signature_.name); });
+}
+
+MemberKernel* KernelCode::kernel_on(Member& member, Variant variant) {
+    const auto make = [&]() -> std::unique_ptr<MemberKernel> {
+        MemberProgram* program = executable_.build_on(member, variant).program.get();
+        try {
+            return program ? program->make_kernel(signature_.name) : nullptr;
+        } catch (const ApiError& error) {
+            log(LogLevel::info, "{} on {}: {}", signature_.name, member.name(), error.what());
+            return nullptr;
+        }
+    };
+    return slot(member, variant).get(make).get();
+}
+
+const compiler::KernelSummary* KernelCode::summary_if_ready() {
+    const compiler::KernelSummary* known = summary_.peek();
+    if (!known && summary_.claim_request()) {
+        builders().post([this, alive = executable_.shared_from_this()] { summary(); });
+    }
+    return known;
+}
+
+bool KernelCode::is_ready_on(Member& member, Variant variant) {
+    if (slot(member, variant).peek()) return true;
+    if (slot(member, variant).claim_request()) {
+        builders().post([this, &member, variant, alive = executable_.shared_from_this()] {
+            kernel_on(member, variant);
+        });
+    }
+    return false;
+}
+
+}  // namespace yoke::runtime

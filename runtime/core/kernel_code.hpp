@@ -1,0 +1,52 @@
+#pragma once
+
+#include "runtime/core/executable.hpp"
+#include "runtime/core/kernel_history.hpp"
+#include "runtime/core/plan_cache.hpp"
+
+namespace yoke::runtime {
+
+/// All that is known of one kernel of a built program, shared by its kernel objects. Everything is
+/// made on first use. Any thread may use it.
+class KernelCode {
+public:
+    KernelCode(Executable& executable, const compiler::KernelSignature& signature);
+
+    Machine& machine() const { return executable_.machine(); }
+    const compiler::KernelSignature& signature() const { return signature_; }
+    PlanCache& plans() { return plans_; }
+    KernelHistory& history() { return history_; }
+
+    Variant share_variant() const {
+        return signature_.needs_share_argument ? Variant::split : Variant::whole;
+    }
+
+    /// Both may take seconds. The kernel is null if the member cannot build it.
+    const compiler::KernelSummary& summary();
+    MemberKernel* kernel_on(Member& member, Variant variant);
+
+    /// Both return at once, and start the work in the background if it has not been done.
+    const compiler::KernelSummary* summary_if_ready();
+    bool is_ready_on(Member& member, Variant variant);
+
+    const compiler::KernelSummary* summary_if_known() { return summary_.peek(); }
+
+    /// For a kernel that built, but that the member then refused to launch as a share.
+    void forbid_splits() { splits_forbidden_ = true; }
+    bool are_splits_forbidden() const { return splits_forbidden_; }
+
+private:
+    Lazy<std::unique_ptr<MemberKernel>>& slot(Member& member, Variant variant) {
+        return member_kernels_[member.index()][static_cast<std::size_t>(variant)];
+    }
+
+    Executable& executable_;
+    const compiler::KernelSignature& signature_;
+    Lazy<compiler::KernelSummary> summary_;
+    std::vector<std::array<Lazy<std::unique_ptr<MemberKernel>>, 2>> member_kernels_;
+    std::atomic<bool> splits_forbidden_{false};
+    PlanCache plans_;
+    KernelHistory history_;
+};
+
+}  // namespace yoke::runtime

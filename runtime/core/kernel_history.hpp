@@ -1,0 +1,42 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+
+#include "runtime/members/team.hpp"
+#include "scheduler/auto_policy.hpp"
+
+namespace yoke::runtime {
+
+/// Feeds one kernel's timings to the `auto` policy, which learns each size of launch apart: sizes
+/// within a factor of two count as one. Any thread may use it.
+class KernelHistory {
+public:
+    explicit KernelHistory(const Team& team) : team_(team) {}
+
+    scheduler::Proposal propose(std::uint64_t work_items);
+
+    /// Takes a whole launch's timed ticket, to be looked at once it is done.
+    void note_whole(std::uint64_t work_items, const Ticket& ticket);
+
+    /// Returns `action(AutoPolicy&)` for launches of that size.
+    auto with_policy(std::uint64_t work_items, auto&& action) {
+        const std::scoped_lock lock(mutex_);
+        return action(size_class(work_items).policy);
+    }
+
+private:
+    struct SizeClass {
+        scheduler::AutoPolicy policy;
+        std::deque<std::pair<Ticket, std::uint64_t>> being_timed;  ///< With their work-items.
+    };
+
+    SizeClass& size_class(std::uint64_t work_items);
+
+    const Team& team_;
+    std::mutex mutex_;
+    std::map<int, SizeClass> classes_;
+};
+
+}  // namespace yoke::runtime

@@ -1,0 +1,121 @@
+#include "runtime/core/launch_plan.hpp"
+
+#include "runtime/core/strided_region.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+using namespace scheduler;
+
+std::size_t index_in(std::span<Storage* const> storages, const Buffer& buffer) {
+    return std::ranges::find(storages, &buffer.storage()) - storages.begin();
+}
+
+template <class... Values>
+void append_bytes(std::string& key, const Values&... values) {
+    (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+}
+
+std::string key_of(const Launch& launch, const compiler::KernelSummary& summary,
+                   std::span<Storage* const> storages, std::span<const MemberWeight> weights) {
+    std::string key;
+    const LaunchShape& shape = launch.shape;
+    append_bytes(key, shape.dimensions, shape.global_offset, shape.global_size, shape.local_size);
+    for (const std::uint32_t index : summary.footprint_arguments) {
+        const std::span<const std::byte> value = launch.arguments.list.at(index).value;
+        key.append(reinterpret_cast<const char*>(value.data()), value.size());
+    }
+    for (const auto& argument : launch.arguments.list) {
+        const Buffer* buffer = argument.buffer.get();
+        append_bytes(key, buffer ? buffer->range() : Range{},
+                     buffer ? index_in(storages, *buffer) : 0);
+    }
+    for (const auto& [member, weight] : weights) append_bytes(key, member, weight);
+    return key;
+}
+
+std::vector<BufferFootprint> footprints_of(const Launch& launch,
+                                           const compiler::KernelSummary& summary,
+                                           std::span<Storage* const> storages,
+                                           const GroupBox& groups) {
+    const auto& arguments = launch.arguments.list;
+    std::vector<compiler::ArgumentValue> values;
+    values.reserve(arguments.size());
+    for (const auto& argument : arguments) {
+        values.push_back({argument.value, argument.buffer ? argument.buffer->size_bytes() : 0});
+    }
+    const LaunchShape& shape = launch.shape;
+    const std::vector<compiler::Footprint> by_argument =
+        evaluate_footprints(summary, values,
+                            {shape.dimensions, shape.global_offset, shape.local_size,
+                             shape.all_groups().end, groups.begin, groups.end});
+
+    // Arguments that point into one storage are judged together.
+    std::vector<BufferFootprint> by_storage(storages.size());
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        const Buffer* buffer = arguments[index].buffer.get();
+        if (!buffer) continue;
+        const compiler::Footprint& part = by_argument.at(index);
+        const std::uint64_t base = buffer->range().begin;
+        BufferFootprint& all = by_storage[index_in(storages, *buffer)];
+        all.may_read = unite(all.may_read, region_covering(part.may_read, base));
+        all.may_write = unite(all.may_write, region_covering(part.may_write, base));
+        all.must_write = unite(all.must_write, region_within(part.must_write, base));
+        all.writes_unbounded |= part.writes_unbounded;
+    }
+    return by_storage;
+}
+
+std::vector<std::string> names_of(const Launch& launch, std::span<Storage* const> storages) {
+    std::vector<std::string> names(storages.size());
+    for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
+        const Buffer* buffer = launch.arguments.list[index].buffer.get();
+        if (!buffer) continue;
+        std::string& name = names[index_in(storages, *buffer)];
+        name += (name.empty() ? "" : " = ") + launch.code->signature().arguments[index].name;
+    }
+    return names;
+}
+
+}  // namespace
+
+std::vector<Storage*> storages_of(const Launch& launch) {
+    std::vector<Storage*> storages;
+    storages.reserve(launch.arguments.list.size());
+    for (const auto& argument : launch.arguments.list) {
+        if (argument.buffer && index_in(storages, *argument.buffer) == storages.size()) {
+            storages.push_back(&argument.buffer->storage());
+        }
+    }
+    return storages;
+}
+
+PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
+                            std::span<const MemberWeight> weights) {
+    const std::vector<Storage*> storages = storages_of(launch);
+    return launch.code->plans().find_or_make(key_of(launch, summary, storages, weights), [&] {
+        const auto footprints = [&](const GroupBox& groups) {
+            return footprints_of(launch, summary, storages, groups);
+        };
+        return plan_split(launch.shape.all_groups(), weights, footprints,
+                          names_of(launch, storages));
+    });
+}
+
+Share share_without_analysis(const Launch& launch, MemberId member) {
+    const std::vector<Storage*> storages = storages_of(launch);
+    Share share{member, launch.shape.all_groups(), std::vector<BufferAccess>(storages.size())};
+    for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
+        const Buffer* buffer = launch.arguments.list[index].buffer.get();
+        if (!buffer) continue;
+        auto& [needed, written] = share.accesses[index_in(storages, *buffer)];
+        needed = unite(needed, Region(buffer->range()));
+        if (launch.code->signature().arguments[index].kind !=
+            compiler::ArgumentKind::constant_pointer) {
+            written = unite(written, Region(buffer->range()));
+        }
+    }
+    return share;
+}
+
+}  // namespace yoke::runtime

@@ -1,0 +1,152 @@
+#include "runtime/core/machine.hpp"
+
+#include <dlfcn.h>
+#include <xxhash.h>
+
+#include <fstream>
+#include <sstream>
+
+#include "runtime/members/survey.hpp"
+#include "runtime/members/vendor_member.hpp"
+#include "runtime/support/process.hpp"
+#include "runtime/support/worker_pool.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+/// The standard extensions that need nothing from the platform but a member that has them.
+constexpr const char* language_extensions[] = {
+    "cl_khr_byte_addressable_store",
+    "cl_khr_global_int32_base_atomics",
+    "cl_khr_global_int32_extended_atomics",
+    "cl_khr_local_int32_base_atomics",
+    "cl_khr_local_int32_extended_atomics",
+    "cl_khr_int64_base_atomics",
+    "cl_khr_int64_extended_atomics",
+    "cl_khr_fp64",
+    "cl_khr_fp16",
+};
+
+/// Long enough for any build, yet a kernel that never ends cannot keep the process alive.
+constexpr std::chrono::seconds exit_patience{60};
+
+const std::filesystem::path& own_library() {
+    // Resolved early and once: the loader's path may be relative, or a link.
+    static const auto* const path = [] {
+        Dl_info info{};
+        dladdr(reinterpret_cast<const void*>(&machine), &info);
+        std::error_code error;
+        return new auto(std::filesystem::canonical(info.dli_fname, error));
+    }();
+    return *path;
+}
+
+Team form_team(const Settings& settings) {
+    const Survey survey = survey_drivers(settings.vendors);
+    const MemberChoice choice = choose_members(survey, settings.members);
+    for (const SkippedDriver& driver : survey.skipped) {
+        log(driver.is_broken ? LogLevel::warn : LogLevel::info, "skipped the driver {}: {}",
+            driver.library, driver.reason);
+    }
+    Team team{{}, choice.members[choice.lead].options.id};
+    for (const auto& [device, options] : choice.members) {
+        team.members.push_back(make_vendor_member(survey.devices[device], options));
+        log(LogLevel::info, "member {}{}", options.name,
+            options.id == team.lead_id ? " leads" : "");
+    }
+    return team;
+}
+
+/// A driver that shuts down under running work crashes.
+void settle_before_exit() {
+    static const auto deadline = std::chrono::steady_clock::now() + exit_patience;
+    workers().wait_until_idle(deadline);
+    workers().post([] {
+        for (const auto& member : machine().team.members) member->finish_lanes();
+    });
+    workers().wait_until_idle(deadline);
+    builders().wait_until_idle(deadline);
+    reaper().wait_until_idle(deadline);
+}
+
+void write_stats() {
+    if (machine().stats) machine().stats->write(machine().team);
+}
+
+Machine* start_machine(const Settings& settings) {
+    Team team = form_team(settings);
+    const DeviceProfile& lead = team.lead().profile();
+    std::vector<std::string> extensions;
+    for (const char* extension : language_extensions) {
+        if (lead.has_extension(extension)) extensions.emplace_back(extension);
+    }
+    std::vector<std::string> features{"__opencl_c_int64"};
+    if (lead.has_extension("cl_khr_fp64")) features.emplace_back("__opencl_c_fp64");
+
+    compiler::DeviceDialect dialect{extensions};
+    dialect.features.insert(dialect.features.end(), features.begin(), features.end());
+    extensions.emplace_back("cl_khr_icd");
+
+    auto* started = new Machine{
+        settings,
+        std::move(team),
+        std::move(extensions),
+        std::move(features),
+        {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache_folder, dialect},
+        settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
+    watch_process(settle_before_exit, write_stats);
+    return started;
+}
+
+}  // namespace
+
+const Settings* process_settings() {
+    static const Settings* const settings = []() -> const Settings* {
+        own_library();
+        try {
+            const auto* read = new Settings(read_settings());
+            set_log_level(read->log_level);
+            return read;
+        } catch (const std::invalid_argument& error) {
+            log(LogLevel::error, "{}", error.what());
+            return nullptr;
+        }
+    }();
+    return settings;
+}
+
+Machine& machine() {
+    static Machine* const instance = []() -> Machine* {
+        try {
+            return process_settings() ? start_machine(*process_settings()) : nullptr;
+        } catch (const std::invalid_argument& error) {
+            log(LogLevel::error, "{}", error.what());
+            return nullptr;
+        }
+    }();
+    require(instance, CL_DEVICE_NOT_AVAILABLE, "the device has no members");
+    return *instance;
+}
+
+std::uint64_t Machine::alignment_bytes() const {
+    std::uint64_t alignment = 0;
+    for (const auto& member : team.members) {
+        alignment = std::max(alignment, member->profile().alignment_bytes);
+    }
+    return alignment;
+}
+
+std::string Machine::build_name() const {
+    static const auto* const name = [this] {
+        std::ostringstream identity;
+        identity << std::ifstream(own_library(), std::ios::binary).rdbuf();
+        // A binary has had its conditionals resolved against these.
+        for (const std::string& extension : extensions) identity << extension;
+        const std::string bytes = std::move(identity).str();
+        const auto hash = static_cast<std::uint32_t>(XXH3_64bits(bytes.data(), bytes.size()));
+        return new std::string(fmt::format("{}+{:08x}", YOKE_VERSION, hash));
+    }();
+    return *name;
+}
+
+}  // namespace yoke::runtime

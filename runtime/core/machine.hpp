@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/client/compiler_client.hpp"
+#include "runtime/core/stats.hpp"
+#include "runtime/members/team.hpp"
+#include "runtime/support/settings.hpp"
+
+namespace yoke::runtime {
+
+/// The process's settings, read on first use. Null, after one logged error, if one is bad.
+const Settings* process_settings();
+
+/// What stands behind the virtual device. It lives as long as the process.
+struct Machine {
+    const Settings& settings;
+    Team team;
+    std::vector<std::string> extensions;
+    std::vector<std::string> language_features;
+    compiler::CompilerClient compiler;
+    std::unique_ptr<Stats> stats;  ///< Null unless asked for.
+
+    /// Sub-buffers start at multiples of this, which suits every member.
+    std::uint64_t alignment_bytes() const;
+
+    /// Changes whenever stored program binaries should be built again.
+    std::string build_name() const;
+};
+
+/// Opens the drivers on first use. If there is no member it logs why, once, and throws ApiError.
+Machine& machine();
+
+}  // namespace yoke::runtime

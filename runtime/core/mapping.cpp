@@ -1,0 +1,77 @@
+#include "runtime/core/mapping.hpp"
+
+#include "runtime/memory/coherence.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+using scheduler::Region;
+
+bool migrate(Buffer& buffer, bool to_host, Execution& execution) {
+    Storage& storage = buffer.storage();
+    const std::array storages{&storage};
+    const StorageLock lock(storages, execution);
+    if (!lock) return false;
+    if (to_host) return make_current_on_host(storage, Region(buffer.range()), execution);
+
+    std::map<scheduler::MemberId, Region> parts;
+    storage.last_user.for_each(buffer.range(),
+                               [&](auto run, auto user) { parts[user].append(run); });
+    return std::ranges::all_of(parts, [&](const auto& part) {
+        Member& member = storage.team()[part.first];
+        return execution.is_clear_for(member) &&
+               make_current(storage, part.second, member, execution);
+    });
+}
+
+}  // namespace
+
+std::unique_ptr<Work> map_work(Buffer& buffer, scheduler::Range range, bool keeps_contents) {
+    return make_work([buffer = ref_to(buffer), range, keeps_contents](Execution& execution) {
+        Storage& storage = buffer->storage();
+        const std::array storages{&storage};
+        const StorageLock lock(storages, execution);
+        if (!lock) return false;
+
+        // Programs ask for CL_MEM_ALLOC_HOST_PTR to get pinned memory, and then copy through it to
+        // other buffers. Other large maps tend to be repeated.
+        const bool is_large =
+            range.size() >= std::max(Link::staging_threshold_bytes, storage.size_bytes() / 2);
+        if (is_large || (buffer->flags() & CL_MEM_ALLOC_HOST_PTR)) {
+            storage.pin_host_copy(storage.team().lead());
+        }
+        execution.begin_host_work();
+        if (keeps_contents && !make_current_on_host(storage, Region(range), execution))
+            return false;
+        if (!execution.follow_prerequisites()) return false;
+        ++storage.open_maps;
+        return true;
+    });
+}
+
+std::unique_ptr<Work> unmap_work(Buffer& buffer, const Buffer::Mapping& mapping) {
+    return make_work([buffer = ref_to(buffer), mapping](Execution& execution) {
+        Storage& storage = buffer->storage();
+        const std::array storages{&storage};
+        const StorageLock lock(storages, execution);
+        if (!lock || !execution.follow_prerequisites()) return false;
+        if (storage.open_maps == 0)
+            return true;  // The map failed, so the host copy is not current.
+        --storage.open_maps;
+        if (mapping.for_writing)
+            storage.note_written(Region(mapping.range), scheduler::MemoryId::host);
+        return true;
+    });
+}
+
+std::unique_ptr<Work> migration_work(std::vector<Ref<Buffer>> buffers, bool to_host) {
+    return make_work([buffers = std::move(buffers), to_host](Execution& execution) {
+        execution.begin_host_work();
+        const auto has_moved = [&](const auto& buffer) {
+            return migrate(*buffer, to_host, execution);
+        };
+        return std::ranges::all_of(buffers, has_moved) && execution.follow_prerequisites();
+    });
+}
+
+}  // namespace yoke::runtime

@@ -1,0 +1,126 @@
+#include "runtime/core/placement.hpp"
+
+#include "runtime/core/launch_plan.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+using scheduler::MemberWeight;
+using Weights = std::vector<MemberWeight>;
+
+Placement whole(std::string_view reason, bool is_about_kernel = false) {
+    return {nullptr, {reason, is_about_kernel}};
+}
+
+bool is_twin_of_lead(const Member& member, const Team& team) {
+    return member.profile().identity == team.lead().profile().identity;
+}
+
+/// By the device's own limits, which need no build to be known.
+bool fits_device(const Launch& launch, const DeviceProfile& device) {
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        if (launch.shape.local_size[axis] > device.max_local_size[axis]) return false;
+    }
+    for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
+        const Buffer* buffer = launch.arguments.list[index].buffer.get();
+        if (!buffer) continue;
+        if (buffer->storage().size_bytes() > device.max_allocation_bytes) return false;
+        const bool is_constant = launch.code->signature().arguments[index].kind ==
+                                 compiler::ArgumentKind::constant_pointer;
+        if (is_constant && buffer->size_bytes() > device.max_constant_bytes) return false;
+    }
+    return true;
+}
+
+bool fits_kernel(const Launch& launch, Member& member, bool is_twin) {
+    const MemberKernel* kernel = launch.code->kernel_on(member, launch.code->share_variant());
+    if (!kernel) return false;
+    // NVIDIA's driver runs larger groups than it reports for a kernel, and programs rely on that.
+    if (is_twin) return true;
+    const KernelLimits& limits = kernel->limits();
+    return scheduler::volume(launch.shape.local_size) <= limits.max_group_items &&
+           limits.local_memory_bytes + launch.arguments.local_bytes() <=
+               member.profile().local_memory_bytes;
+}
+
+/// Takes away the weights of members that fail `can_run`, and tells the history of them.
+void keep_members(const Launch& launch, Weights& weights, auto&& can_run) {
+    Machine& machine = launch.code->machine();
+    std::erase_if(weights, [&](const MemberWeight& part) {
+        if (can_run(machine.team[part.member])) return false;
+        launch.code->history().with_policy(launch.work_items(),
+                                           [&](auto& policy) { policy.exclude(part.member); });
+        return true;
+    });
+}
+
+Placement judged(PlanCache::Plan plan) {
+    if (!plan->shares.empty()) return {std::move(plan)};
+    return {nullptr, {plan->whole_reason, true}, false, plan};
+}
+
+/// Nothing if analysis or a build is still under way and `waits` is false.
+std::optional<Placement> try_split(const Launch& launch, Weights weights, bool waits) {
+    KernelCode& code = *launch.code;
+    const Team& team = code.machine().team;
+    const compiler::KernelSummary* summary = waits ? &code.summary() : code.summary_if_ready();
+    if (!summary) return std::nullopt;
+    if (!summary->whole_reason.empty()) return whole(summary->whole_reason, true);
+
+    keep_members(launch, weights, [&](Member& member) {
+        return is_twin_of_lead(member, team) ||
+               (!summary->needs_lockstep && fits_device(launch, member.profile()));
+    });
+    if (weights.size() < 2) {
+        return whole(summary->needs_lockstep ? "its work-items may rely on running in lockstep"
+                                             : "no other member can run it",
+                     true);
+    }
+    // Members build only for a split that is safe.
+    Placement placement = judged(plan_launch(launch, *summary, weights));
+    if (!placement.split) return placement;
+
+    bool all_ready = true;
+    for (const MemberWeight& part : weights) {
+        all_ready &= code.is_ready_on(team[part.member], code.share_variant());
+    }
+    if (!all_ready && !waits) return std::nullopt;
+
+    const std::size_t wanted = weights.size();
+    keep_members(launch, weights, [&](Member& member) {
+        return fits_kernel(launch, member, is_twin_of_lead(member, team));
+    });
+    if (weights.size() < 2) return whole("no other member can run it", true);
+    return weights.size() == wanted ? placement : judged(plan_launch(launch, *summary, weights));
+}
+
+}  // namespace
+
+std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
+    KernelCode& code = *launch.code;
+    const Machine& machine = code.machine();
+    if (machine.team.members.size() == 1) return whole("there is one member");
+    if (machine.settings.policy == Policy::single) return whole("the policy is single");
+    if (launch.shape.global_size == launch.shape.local_size) return whole("it has one work-group");
+    if (const std::string& failure = code.signature().rewrite_failure; !failure.empty()) {
+        return whole(failure, true);
+    }
+    if (code.are_splits_forbidden()) return whole("a member refused its share", true);
+
+    if (machine.settings.policy == Policy::by_weight) {
+        Weights weights;
+        for (const auto& member : machine.team.members) {
+            weights.push_back({member->id(), member->options().weight});
+        }
+        return try_split(launch, std::move(weights), may_block);
+    }
+
+    scheduler::Proposal proposal = code.history().propose(launch.work_items());
+    if (proposal.weights.empty()) {
+        return Placement{nullptr, {proposal.whole_reason}, proposal.wants_timing};
+    }
+    return try_split(launch, std::move(proposal.weights), false)
+        .value_or(whole("other members were still preparing it"));
+}
+
+}  // namespace yoke::runtime

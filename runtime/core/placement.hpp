@@ -1,0 +1,21 @@
+#pragma once
+
+#include <optional>
+
+#include "runtime/core/launch.hpp"
+
+namespace yoke::runtime {
+
+/// Where the policy wants a launch to run.
+struct Placement {
+    PlanCache::Plan split;  ///< Null to run whole on the lead.
+    WholeReason reason;
+    bool wants_timing = false;      ///< Of a whole launch, for `auto` to learn from.
+    PlanCache::Plan refused_split;  ///< Keeps the reason's text alive.
+};
+
+/// Asks the policy, and checks that its wish is safe and that the members can meet it. Nothing if
+/// the answer must wait for a compiler and the caller may not; `auto` never waits.
+std::optional<Placement> place_launch(const Launch& launch, bool may_block);
+
+}  // namespace yoke::runtime

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <unordered_set>
+
+#include "runtime/core/event.hpp"
+
+namespace yoke::runtime {
+
+class Queue final : public Object {
+public:
+    using ApiHandle = cl_command_queue;
+    static constexpr ObjectKind kind = ObjectKind::queue;
+    static constexpr cl_int invalid_code = CL_INVALID_COMMAND_QUEUE;
+
+    static constexpr cl_command_queue_properties supported_properties =
+        CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
+
+    Queue(Context& context, cl_command_queue_properties properties,
+          std::vector<cl_queue_properties> property_list);
+    ~Queue() override;
+
+    Context& context() const { return *context_; }
+    cl_command_queue_properties properties() const { return properties_; }
+    const std::vector<cl_queue_properties>& property_list() const { return property_list_; }
+    bool profiles() const { return (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
+    bool is_in_order() const { return (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
+    std::size_t lane_slot() const { return lane_slot_; }
+    CallbackCount& undelivered_callbacks() { return undelivered_callbacks_; }
+
+    /// Keeps a failure that happened after its call had returned. A program that does not look at
+    /// events must not go on to use results that were never made.
+    void note_failure(cl_int code) { unreported_failure_ = code; }
+    /// Throws that failure, once.
+    void raise_unreported_failure();
+
+private:
+    friend class CommandGraph;
+
+    Ref<Context> context_;
+    cl_command_queue_properties properties_;
+    std::vector<cl_queue_properties> property_list_;
+    std::size_t lane_slot_;
+    CallbackCount undelivered_callbacks_;
+    std::atomic<cl_int> unreported_failure_{CL_SUCCESS};
+
+    // Guarded by the graph's lock. The *fence* is the latest command that all later ones follow: a
+    // barrier, or any command of an in-order queue.
+    Ref<Event> unresolved_fence_;
+    Tickets fence_tickets_;
+    std::unordered_set<Ref<Event>> unresolved_;  ///< Of an out-of-order queue.
+    Tickets issued_;
+};
+
+}  // namespace yoke::runtime

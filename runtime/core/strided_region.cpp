@@ -1,0 +1,54 @@
+#include "runtime/core/strided_region.hpp"
+
+#include <algorithm>
+
+namespace yoke::runtime {
+namespace {
+
+using compiler::StridedRange;
+using scheduler::Range;
+using Steps = std::span<const StridedRange::Step>;
+
+/// Cannot overflow, since the pieces lie apart within one buffer.
+std::uint64_t piece_count(Steps steps) {
+    std::uint64_t count = 1;
+    for (const StridedRange::Step& step : steps) count *= step.count;
+    return count;
+}
+
+void list_pieces(std::uint64_t offset, std::uint64_t length, Steps steps, std::vector<Range>& out) {
+    if (steps.empty()) return out.push_back({offset, offset + length});
+    for (std::uint64_t i = 0; i < steps.back().count; ++i) {
+        list_pieces(offset + i * steps.back().stride_bytes, length, steps.first(steps.size() - 1),
+                    out);
+    }
+}
+
+scheduler::Region region_of(std::span<const StridedRange> ranges, std::uint64_t base_bytes,
+                            bool may_widen) {
+    std::vector<Range> pieces;
+    for (const StridedRange& range : ranges) {
+        const std::uint64_t allowance =
+            std::max<std::uint64_t>(scheduler::max_listed_ranges / ranges.size(), 1);
+        Steps steps = range.steps;
+        std::uint64_t length = range.length_bytes;
+        if (!may_widen && piece_count(steps) > allowance) continue;
+        for (; piece_count(steps) > allowance; steps = steps.subspan(1)) {
+            length += (steps.front().count - 1) * steps.front().stride_bytes;
+        }
+        list_pieces(base_bytes + range.offset_bytes, length, steps, pieces);
+    }
+    return scheduler::Region::from_ranges(std::move(pieces));
+}
+
+}  // namespace
+
+scheduler::Region region_covering(std::span<const StridedRange> ranges, std::uint64_t base_bytes) {
+    return region_of(ranges, base_bytes, true);
+}
+
+scheduler::Region region_within(std::span<const StridedRange> ranges, std::uint64_t base_bytes) {
+    return region_of(ranges, base_bytes, false);
+}
+
+}  // namespace yoke::runtime

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <span>
+
+#include "compiler/summary/footprint.hpp"
+#include "scheduler/region.hpp"
+
+/// Turns the compiler's strided ranges into regions of bounded size, moved on by `base_bytes`.
+namespace yoke::runtime {
+
+/// At least those bytes: ranges with too many pieces have their smallest gaps closed.
+scheduler::Region region_covering(std::span<const compiler::StridedRange> ranges,
+                                  std::uint64_t base_bytes);
+
+/// At most those bytes: ranges with too many pieces are left out.
+scheduler::Region region_within(std::span<const compiler::StridedRange> ranges,
+                                std::uint64_t base_bytes);
+
+}  // namespace yoke::runtime

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scheduler/launch_shape.hpp"
+
+namespace yoke::runtime {
+
+/// What a device says of itself.
+struct DeviceProfile {
+    std::string name;
+    std::string platform_name;
+    std::string library;
+    std::string driver_version;
+    /// Equal for a device that is discovered twice, and for members made from one device.
+    std::string identity;
+
+    cl_device_type type = 0;
+    std::uint32_t compute_units = 1;
+    std::uint32_t clock_mhz = 1;
+    double peak_rate = 1;  ///< Single-precision lanes times clock: a guess to rank devices by.
+
+    std::uint64_t max_group_items = 1;
+    scheduler::Triple max_local_size{1, 1, 1};
+    std::uint64_t global_memory_bytes = 0;
+    std::uint64_t max_allocation_bytes = 0;
+    std::uint64_t local_memory_bytes = 0;
+    std::uint64_t max_constant_bytes = 0;
+    std::uint64_t alignment_bytes = 128;
+    std::vector<std::string> extensions;
+
+    bool is_cpu() const { return (type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU; }
+    bool is_gpu() const { return (type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_GPU; }
+    bool has_extension(std::string_view extension) const {
+        return std::ranges::find(extensions, extension) != extensions.end();
+    }
+};
+
+}  // namespace yoke::runtime

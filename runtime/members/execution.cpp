@@ -1,0 +1,73 @@
+#include "runtime/members/execution.hpp"
+
+namespace yoke::runtime {
+
+void Execution::come_after(Tickets& tickets) {
+    tickets.drop_known_done();
+    for (Ticket& ticket : tickets.list()) {
+        if (ticket.lane != &lane_on(ticket.lane->member())) {
+            ticket.ensure_signal();
+            if (ticket.status() == CL_COMPLETE) continue;
+        }
+        prerequisites_.add(ticket);
+    }
+}
+
+bool Execution::waits_for_all_but(const Member* member) {
+    for (const Ticket& ticket : prerequisites_.list()) {
+        if (&ticket.lane->member() == member || ticket.is_known_done()) continue;
+        if (options_.may_block) {
+            ticket.wait();
+        } else if (ticket.status() != CL_COMPLETE) {
+            return false;
+        }
+    }
+    prerequisites_.drop_known_done();
+    return true;
+}
+
+bool Execution::is_clear_for(const Member& member) {
+    return waits_for_all_but(&member);
+}
+
+bool Execution::is_clear() {
+    return waits_for_all_but(nullptr);
+}
+
+Ticket Execution::submit_to_lane(Member& member, const Operation& operation, bool wants_signal) {
+    Lane& lane = lane_on(member);
+    const auto is_on_sister_lane = [&](const Ticket& ticket) {
+        return &ticket.lane->member() == &member && ticket.lane != &lane;
+    };
+    Signals after;
+    for (Ticket& ticket : prerequisites_.list()) {
+        if (!is_on_sister_lane(ticket) || ticket.is_known_done()) continue;
+        ticket.ensure_signal();
+        ticket.lane->flush();
+        after.push_back(ticket.signal);
+    }
+    Ticket ticket = lane.submit(operation, after, wants_signal);
+    std::erase_if(prerequisites_.list(), is_on_sister_lane);
+    return ticket;
+}
+
+const Ticket& Execution::submit(Member& member, const Operation& operation) {
+    return submitted_.emplace_back(submit_to_lane(member, operation, options_.wants_signals));
+}
+
+Ticket Execution::submit_preparation(Member& member, const Operation& operation) {
+    Ticket ticket = submit_to_lane(member, operation, false);
+    prerequisites_.add(ticket);
+    return ticket;
+}
+
+bool Execution::follow_prerequisites() {
+    prerequisites_.drop_known_done();
+    if (prerequisites_.empty()) return true;
+    Member& member = prerequisites_.list().front().lane->member();
+    if (!is_clear_for(member)) return false;
+    submit(member, operation::Marker{});
+    return true;
+}
+
+}  // namespace yoke::runtime

@@ -1,0 +1,67 @@
+#pragma once
+
+#include "runtime/members/member.hpp"
+
+namespace yoke::runtime {
+
+/// One attempt to carry out a command: what it must come after, and what it has submitted.
+///
+/// The first attempt is on the application's thread, and may not block unless the call does. Every
+/// function that would have to then returns false, and the command is tried again on a worker.
+class Execution {
+public:
+    struct Options {
+        std::size_t lane_slot = 0;
+        bool timed = false;
+        bool wants_signals = false;
+        bool may_block = false;
+        /// The application waits for the command, so a transfer may block in the member's call.
+        bool caller_waits = false;
+    };
+
+    /// `prerequisites` is kept up to date for the next attempt.
+    Execution(Tickets& prerequisites, Options options)
+        : prerequisites_(prerequisites), options_(options) {}
+
+    const Options& options() const { return options_; }
+    Lane& lane_on(Member& member) const { return member.lane(options_.lane_slot, options_.timed); }
+
+    /// Makes the signals of what is submitted from now on know their times.
+    void time_operations() { options_.timed = options_.wants_signals = true; }
+
+    /// Adds prerequisites. Those on other lanes get signals in place, to be told done later.
+    void come_after(Tickets& tickets);
+
+    /// Sees to it that `member` alone has prerequisites left, which its lane can wait for.
+    [[nodiscard]] bool is_clear_for(const Member& member);
+
+    /// Sees to it that every prerequisite has ended.
+    [[nodiscard]] bool is_clear();
+
+    /// Submits part of the command itself. Expects is_clear_for(member).
+    const Ticket& submit(Member& member, const Operation& operation);
+
+    /// Submits something that only prepares for the command. Expects is_clear_for(member).
+    Ticket submit_preparation(Member& member, const Operation& operation);
+
+    /// For a command with nothing to submit: makes it end when its prerequisites have.
+    [[nodiscard]] bool follow_prerequisites();
+
+    /// Notes that the command's own work starts now, on the host.
+    void begin_host_work() { host_start_ns_ = options_.timed ? host_time_ns() : 0; }
+    std::uint64_t host_start_ns() const { return host_start_ns_; }
+
+    /// The command is complete when these are done; at once, if there are none.
+    std::vector<Ticket>& submitted() { return submitted_; }
+
+private:
+    Ticket submit_to_lane(Member& member, const Operation& operation, bool wants_signal);
+    bool waits_for_all_but(const Member* member);
+
+    Tickets& prerequisites_;
+    Options options_;
+    std::vector<Ticket> submitted_;
+    std::uint64_t host_start_ns_ = 0;
+};
+
+}  // namespace yoke::runtime

@@ -1,0 +1,119 @@
+#include "runtime/members/lane.hpp"
+
+#include <algorithm>
+
+#include "runtime/members/member.hpp"
+#include "runtime/support/process.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+bool is_blocking(const Operation& operation) {
+    if (const auto* write = std::get_if<operation::Write>(&operation)) return write->blocking;
+    if (const auto* read = std::get_if<operation::Read>(&operation)) return read->blocking;
+    return false;
+}
+
+void raise_to(std::atomic<std::uint64_t>& value, std::uint64_t floor) {
+    std::uint64_t seen = value.load();
+    while (seen < floor && !value.compare_exchange_weak(seen, floor)) {
+    }
+}
+
+}  // namespace
+
+bool Ticket::is_known_done() const {
+    return lane->done_.load(std::memory_order_acquire) >= sequence || drivers_are_gone();
+}
+
+cl_int Ticket::status() const {
+    if (is_known_done()) return CL_COMPLETE;
+    if (!signal) return CL_SUBMITTED;
+    lane->flush();
+    const cl_int status = signal->status();
+    if (status == CL_COMPLETE) lane->note_done(sequence);
+    return std::min<cl_int>(status, CL_SUBMITTED);
+}
+
+void Ticket::wait() const {
+    if (is_known_done()) return;
+    if (!signal) return lane->finish();
+    signal->wait();
+    lane->note_done(sequence);
+}
+
+void Ticket::ensure_signal() {
+    if (!signal) *this = lane->submit(operation::Marker{}, {}, true);
+}
+
+Ticket Lane::submit(const Operation& operation, const Signals& after, bool wants_signal) {
+    Ticket ticket{this};
+    if (is_blocking(operation)) {
+        // Other threads may go on submitting meanwhile, so this takes no number of its own.
+        ticket.sequence = submitted_;
+        ticket.signal = enqueue(operation, after, wants_signal);
+        note_done(ticket.sequence);
+    } else {
+        const std::scoped_lock lock(mutex_);
+        ticket.signal = enqueue(operation, after, wants_signal);
+        ticket.sequence = ++submitted_;
+    }
+    count_traffic(operation);
+    return ticket;
+}
+
+void Lane::count_traffic(const Operation& operation) {
+    if (const auto* write = std::get_if<operation::Write>(&operation)) {
+        member_.counters().bytes_in += write->block.extent.size_bytes();
+    } else if (const auto* read = std::get_if<operation::Read>(&operation)) {
+        member_.counters().bytes_out += read->block.extent.size_bytes();
+    }
+}
+
+void Lane::flush() {
+    const std::uint64_t sequence = submitted_;
+    if (flushed_ >= sequence || done_ >= sequence || drivers_are_gone()) return;
+    flush_member();
+    raise_to(flushed_, sequence);
+}
+
+void Lane::finish() {
+    const std::uint64_t sequence = submitted_;
+    if (done_ >= sequence) return;
+    finish_member();
+    note_done(sequence);
+}
+
+void Lane::note_done(std::uint64_t sequence) {
+    raise_to(done_, sequence);
+}
+
+void Tickets::add(const Ticket& ticket) {
+    const auto same_lane = std::ranges::find(tickets_, ticket.lane, &Ticket::lane);
+    if (same_lane == tickets_.end()) {
+        tickets_.push_back(ticket);
+    } else if (same_lane->sequence < ticket.sequence) {
+        *same_lane = ticket;
+    }
+}
+
+void Tickets::add(std::span<const Ticket> tickets) {
+    for (const Ticket& ticket : tickets) {
+        if (!ticket.is_known_done()) add(ticket);
+    }
+}
+
+void Tickets::drop_known_done() {
+    std::erase_if(tickets_, [](const Ticket& ticket) { return ticket.is_known_done(); });
+}
+
+void Tickets::wait() {
+    // All must be under way before the first wait, or members would run one after another.
+    if (tickets_.size() > 1) {
+        for (const Ticket& ticket : tickets_) ticket.lane->flush();
+    }
+    for (const Ticket& ticket : tickets_) ticket.wait();
+    tickets_.clear();
+}
+
+}  // namespace yoke::runtime

@@ -1,0 +1,92 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <memory>
+#include <string>
+
+#include "runtime/members/device_profile.hpp"
+#include "runtime/members/lane.hpp"
+#include "runtime/support/lazy.hpp"
+#include "scheduler/ids.hpp"
+
+namespace yoke::runtime {
+
+class MemberProgram {
+public:
+    virtual ~MemberProgram() = default;
+    virtual std::unique_ptr<MemberKernel> make_kernel(const std::string& name) = 0;
+};
+
+struct MemberOptions {
+    scheduler::MemberId id{};
+    std::string name;  ///< Unique among the members.
+    bool private_memory = false;
+    double weight = 1;
+};
+
+struct MemberCounters {
+    std::atomic<std::uint64_t> groups{0};
+    std::atomic<std::uint64_t> bytes_in{0};
+    std::atomic<std::uint64_t> bytes_out{0};
+    std::atomic<std::uint64_t> busy_ns{0};
+};
+
+/// Application queues beyond this many share lanes.
+inline constexpr std::size_t lane_slots = 8;
+
+/// A real device behind the virtual one. It starts on first use and lives as long as the process.
+/// Any thread may call it, and failures throw ApiError.
+class Member {
+public:
+    Member(DeviceProfile profile, MemberOptions options)
+        : profile_(std::move(profile)), options_(std::move(options)) {}
+    virtual ~Member() = default;
+
+    scheduler::MemberId id() const { return options_.id; }
+    std::size_t index() const { return scheduler::index_of(id()); }
+    const std::string& name() const { return options_.name; }
+    const MemberOptions& options() const { return options_; }
+    const DeviceProfile& profile() const { return profile_; }
+    MemberCounters& counters() { return counters_; }
+
+    /// The lane for application queues of that slot. Only timed lanes' signals know their times,
+    /// and those signals cost several times as much.
+    Lane& lane(std::size_t slot, bool timed) {
+        return *lanes_[timed][slot].get([&] { return make_lane(timed); });
+    }
+
+    void finish_lanes() {
+        for (auto& kind : lanes_) {
+            for (auto& lane : kind) {
+                if (const auto* made = lane.peek()) (*made)->finish();
+            }
+        }
+    }
+
+    virtual std::unique_ptr<Lane> make_lane(bool timed) = 0;
+
+    /// Whether kernels work in place on wrapped host memory.
+    virtual bool shares_host_memory() = 0;
+
+    virtual std::unique_ptr<Allocation> allocate(std::uint64_t size_bytes) = 0;
+
+    /// Lends host memory to the member. One with its own memory pins it for as long as the result
+    /// lives, and transfers to and from it then run at the link's full speed.
+    virtual std::unique_ptr<Allocation> wrap_host(std::byte* data, std::uint64_t size_bytes) = 0;
+
+    /// A failed build's error carries the member's log.
+    virtual std::unique_ptr<MemberProgram> build(const std::string& source,
+                                                 const std::string& options) = 0;
+
+    /// The device's own answer to clGetDeviceInfo; empty if it has none.
+    virtual std::vector<std::byte> device_info(cl_device_info name) const = 0;
+
+private:
+    DeviceProfile profile_;
+    MemberOptions options_;
+    MemberCounters counters_;
+    std::array<std::array<Lazy<std::unique_ptr<Lane>>, lane_slots>, 2> lanes_;
+};
+
+}  // namespace yoke::runtime

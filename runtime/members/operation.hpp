@@ -1,0 +1,96 @@
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <variant>
+
+#include "compiler/summary/program.hpp"
+#include "scheduler/block.hpp"
+#include "scheduler/launch_shape.hpp"
+
+namespace yoke::runtime {
+
+/// Memory that one member's operations can use. It may be destroyed while they are in flight.
+class Allocation {
+public:
+    virtual ~Allocation() = default;
+
+    /// A part of this allocation, for a kernel argument. It must not outlive the whole.
+    virtual std::unique_ptr<Allocation> view(scheduler::Range range) = 0;
+
+    /// Never reused, unlike an address.
+    std::uint64_t serial() const { return serial_; }
+
+private:
+    inline static std::atomic<std::uint64_t> next_serial_{1};
+    std::uint64_t serial_ = next_serial_.fetch_add(1, std::memory_order_relaxed);
+};
+
+struct KernelLimits {
+    std::uint64_t max_group_items = 1;
+    std::uint64_t preferred_multiple = 1;
+    std::uint64_t local_memory_bytes = 0;  ///< Without that of its arguments.
+    std::uint64_t private_memory_bytes = 0;
+};
+
+/// A kernel as one member built it. Any thread may launch it.
+class MemberKernel {
+public:
+    virtual ~MemberKernel() = default;
+    virtual const KernelLimits& limits() const = 0;
+};
+
+/// One of the three is set, or none for a null pointer.
+struct BoundArgument {
+    std::span<const std::byte> value;
+    Allocation* memory = nullptr;
+    std::uint64_t local_bytes = 0;
+};
+
+namespace operation {
+
+struct Launch {
+    MemberKernel& kernel;
+    std::span<const BoundArgument> arguments;
+    scheduler::LaunchShape shape;
+    bool member_picks_local_size = false;
+};
+
+/// The block's other end is `host`. A blocking transfer has ended when it has been submitted.
+struct Write {
+    Allocation& target;
+    scheduler::Block block;
+    const std::byte* host = nullptr;
+    bool blocking = false;
+};
+
+struct Read {
+    Allocation& source;
+    scheduler::Block block;
+    std::byte* host = nullptr;
+    bool blocking = false;
+};
+
+/// The block's other end is `target`.
+struct Copy {
+    Allocation& source;
+    Allocation& target;
+    scheduler::Block block;
+};
+
+struct Fill {
+    Allocation& target;
+    scheduler::Range range;
+    std::span<const std::byte> pattern;
+};
+
+struct Marker {};
+
+}  // namespace operation
+
+using Operation = std::variant<operation::Launch, operation::Write, operation::Read,
+                               operation::Copy, operation::Fill, operation::Marker>;
+
+}  // namespace yoke::runtime

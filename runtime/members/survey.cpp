@@ -1,0 +1,124 @@
+#include "runtime/members/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <set>
+#include <stdexcept>
+
+#include "runtime/support/text.hpp"
+#include "runtime/support/vendor_list.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+void add_driver(Survey& survey, const std::string& library) {
+    VendorDriver driver = open_vendor_driver(library);
+    if (!driver.problem.empty())
+        survey.skipped.push_back({library, driver.problem, driver.is_broken});
+    for (VendorDevice& device : driver.devices) {
+        const bool is_known = std::ranges::any_of(survey.devices, [&](const VendorDevice& known) {
+            return known.profile.identity == device.profile.identity;
+        });
+        if (!is_known) survey.devices.push_back(std::move(device));
+    }
+}
+
+bool matches(const std::string& name, const DeviceProfile& profile, std::size_t index) {
+    if (name == "cpu") return profile.is_cpu();
+    if (name == "gpu") return profile.is_gpu();
+    // A short number is an index, and a longer one part of a name, such as 4090.
+    if (name.find_first_not_of("0123456789") == name.npos && name.size() <= 2) {
+        return std::stoul(name) == index;
+    }
+    const std::string library = std::filesystem::path(profile.library).filename();
+    return std::ranges::any_of(
+        std::array{profile.name, profile.platform_name, library},
+        [&](const auto& text) { return lower_case(text).find(name) != text.npos; });
+}
+
+std::string describe_choices(const Survey& survey) {
+    std::string text = survey.devices.empty() ? "No device was found." : "The devices are:";
+    for (std::size_t index = 0; index < survey.devices.size(); ++index) {
+        const VendorDevice& device = survey.devices[index];
+        text += fmt::format("\n  {}: {} ({}, {})", index, device.profile.name,
+                            device.profile.platform_name, device.profile.library);
+        if (!device.problem.empty()) text += ", unusable: " + device.problem;
+    }
+    for (const SkippedDriver& driver : survey.skipped) {
+        text += fmt::format("\n  skipped {}: {}", driver.library, driver.reason);
+    }
+    return text;
+}
+
+void add_member(MemberChoice& choice, const Survey& survey, std::size_t device,
+                const MemberRequest& request) {
+    if (choice.members.size() == scheduler::max_members) {
+        throw std::invalid_argument(fmt::format(
+            "YOKE_MEMBERS (--members): there may be at most {} members", scheduler::max_members));
+    }
+    const DeviceProfile& profile = survey.devices[device].profile;
+    const auto namesakes = std::ranges::count_if(choice.members, [&](const ChosenMember& member) {
+        return survey.devices[member.device].profile.name == profile.name;
+    });
+    const std::string name =
+        namesakes == 0 ? profile.name : fmt::format("{} #{}", profile.name, namesakes + 1);
+    const std::size_t index = choice.members.size();
+    choice.members.push_back(
+        {device,
+         {static_cast<scheduler::MemberId>(index), name, request.private_memory, request.weight}});
+    if (profile.peak_rate > survey.devices[choice.members[choice.lead].device].profile.peak_rate) {
+        choice.lead = index;
+    }
+}
+
+/// An empty name matches every device. Returns whether any did.
+bool add_matches(MemberChoice& choice, const Survey& survey, const MemberRequest& request) {
+    const std::size_t before = choice.members.size();
+    for (std::size_t index = 0; index < survey.devices.size(); ++index) {
+        const VendorDevice& device = survey.devices[index];
+        if (device.problem.empty() &&
+            (request.name.empty() || matches(request.name, device.profile, index))) {
+            add_member(choice, survey, index, request);
+        }
+    }
+    return choice.members.size() > before;
+}
+
+}  // namespace
+
+Survey survey_drivers(std::span<const std::string> vendors) {
+    Survey survey;
+    std::set<std::string> seen;
+    for (const std::string& entry : vendors) {
+        for (const VendorLibrary& library : expand_vendor_entry(entry)) {
+            if (!seen.insert(library.name).second) continue;
+            if (library.problem.empty()) {
+                add_driver(survey, library.name);
+            } else {
+                survey.skipped.push_back({library.name, library.problem, true});
+            }
+        }
+    }
+    return survey;
+}
+
+MemberChoice choose_members(const Survey& survey, std::span<const MemberRequest> requests) {
+    MemberChoice choice;
+    if (requests.empty() && !add_matches(choice, survey, {})) {
+        throw std::invalid_argument(
+            "there is no member to run on: install an OpenCL driver, or name one in "
+            "YOKE_VENDORS. " +
+            describe_choices(survey));
+    }
+    for (const MemberRequest& request : requests) {
+        if (add_matches(choice, survey, request)) continue;
+        throw std::invalid_argument(
+            fmt::format("YOKE_MEMBERS (--members): no device matches '{}'. Give cpu, gpu, an index "
+                        "or part of a name. {}",
+                        request.name, describe_choices(survey)));
+    }
+    return choice;
+}
+
+}  // namespace yoke::runtime

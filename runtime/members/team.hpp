@@ -1,0 +1,19 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "runtime/members/member.hpp"
+
+namespace yoke::runtime {
+
+/// The members in use. It is made once and lives as long as the process.
+struct Team {
+    std::vector<std::unique_ptr<Member>> members;  ///< By id.
+    scheduler::MemberId lead_id{};
+
+    Member& operator[](scheduler::MemberId id) const { return *members[scheduler::index_of(id)]; }
+    Member& lead() const { return (*this)[lead_id]; }
+};
+
+}  // namespace yoke::runtime

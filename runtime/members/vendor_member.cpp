@@ -1,0 +1,99 @@
+#include "runtime/members/vendor_member.hpp"
+
+#include "runtime/members/vendor_lane.hpp"
+#include "runtime/members/vendor_objects.hpp"
+#include "runtime/support/log.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+class VendorMember final : public Member {
+public:
+    VendorMember(const VendorDevice& device, MemberOptions options)
+        : Member(device.profile, std::move(options)), device_(device) {}
+
+    std::unique_ptr<Lane> make_lane(bool timed) override {
+        return std::make_unique<VendorLane>(*this, device_, context(), clock_, timed);
+    }
+
+    bool shares_host_memory() override {
+        if (options().private_memory || !profile().is_cpu()) return false;
+        return works_in_place_.get([this] { return probe_in_place(); });
+    }
+
+    std::unique_ptr<Allocation> allocate(std::uint64_t size_bytes) override {
+        return create_buffer(CL_MEM_READ_WRITE, size_bytes, nullptr);
+    }
+
+    std::unique_ptr<Allocation> wrap_host(std::byte* data, std::uint64_t size_bytes) override {
+        return create_buffer(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size_bytes, data);
+    }
+
+    std::unique_ptr<MemberProgram> build(const std::string& source,
+                                         const std::string& options) override {
+        return std::make_unique<VendorProgram>(device_, context(), source, options);
+    }
+
+    std::vector<std::byte> device_info(cl_device_info name) const override {
+        return query_bytes(device_.api.clGetDeviceInfo, device_.device, name);
+    }
+
+private:
+    static void CL_CALLBACK log_driver_message(const char* text, const void*, std::size_t,
+                                               void* member) {
+        log(LogLevel::info, "{}: {}", static_cast<VendorMember*>(member)->name(), text);
+    }
+
+    cl_context context() {
+        return context_.get([this] {
+            const cl_context_properties properties[] = {
+                CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device_.platform), 0};
+            cl_int code = CL_SUCCESS;
+            cl_context made = device_.api.clCreateContext(properties, 1, &device_.device,
+                                                          log_driver_message, this, &code);
+            check_vendor(code, "create a context");
+            return made;
+        });
+    }
+
+    std::unique_ptr<Allocation> create_buffer(cl_mem_flags flags, std::uint64_t size_bytes,
+                                              std::byte* data) {
+        cl_int code = CL_SUCCESS;
+        cl_mem memory = device_.api.clCreateBuffer(context(), flags, size_bytes, data, &code);
+        check_vendor(code, "allocate memory");
+        return std::make_unique<VendorAllocation>(device_.api, memory);
+    }
+
+    /// OpenCL lets a driver keep a copy of wrapped memory, so see whether changes pass both ways
+    /// without a map, at the least alignment that buffers will have.
+    bool probe_in_place() {
+        const std::uint64_t size = profile().alignment_bytes;
+        std::vector<std::byte> space(4 * size);
+        const std::uint64_t to_even_multiple =
+            -reinterpret_cast<std::uintptr_t>(space.data()) % (2 * size);
+        std::byte* data = space.data() + to_even_multiple + size;
+
+        const std::unique_ptr<Allocation> wrapped = wrap_host(data, size);
+        const std::unique_ptr<Lane> lane = make_lane(false);
+        const auto copy_is_seen = [&](std::byte value) {
+            data[0] = value;
+            lane->submit(operation::Copy{*wrapped, *wrapped, scheduler::Block::linear({0, 1}, 1)});
+            lane->finish();
+            return data[1] == value;
+        };
+        return copy_is_seen(std::byte{1}) && copy_is_seen(std::byte{2});
+    }
+
+    VendorDevice device_;
+    Lazy<cl_context> context_;
+    Lazy<bool> works_in_place_;
+    DeviceClock clock_;
+};
+
+}  // namespace
+
+std::unique_ptr<Member> make_vendor_member(const VendorDevice& device, MemberOptions options) {
+    return std::make_unique<VendorMember>(device, std::move(options));
+}
+
+}  // namespace yoke::runtime

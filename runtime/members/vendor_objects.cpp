@@ -1,0 +1,91 @@
+#include "runtime/members/vendor_objects.hpp"
+
+#include <fmt/core.h>
+
+namespace yoke::runtime {
+namespace {
+
+cl_program create_program(const VendorApi& api, cl_context context, const std::string& source) {
+    const char* text = source.c_str();
+    cl_int code = CL_SUCCESS;
+    cl_program program = api.clCreateProgramWithSource(context, 1, &text, nullptr, &code);
+    check_vendor(code, "create a program");
+    return program;
+}
+
+}  // namespace
+
+std::unique_ptr<Allocation> VendorAllocation::view(scheduler::Range range) {
+    const cl_buffer_region region{range.begin, range.size()};
+    cl_int code = CL_SUCCESS;
+    cl_mem part = api_.clCreateSubBuffer(memory_.get(), CL_MEM_READ_WRITE,
+                                         CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    check_vendor(code, "create a sub-buffer");
+    return std::make_unique<VendorAllocation>(api_, part);
+}
+
+VendorKernel::VendorKernel(const VendorDevice& device, cl_kernel kernel)
+    : api_(device.api), kernel_(kernel, device.api.clReleaseKernel) {
+    const auto ask = [&]<class Value>(Value least, cl_kernel_work_group_info name) {
+        const auto get_info = api_.clGetKernelWorkGroupInfo;
+        return std::max(query_value<Value>(get_info, kernel, device.device, name), least);
+    };
+    limits_ = {ask(std::size_t{1}, CL_KERNEL_WORK_GROUP_SIZE),
+               ask(std::size_t{1}, CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+               ask(cl_ulong{0}, CL_KERNEL_LOCAL_MEM_SIZE),
+               ask(cl_ulong{0}, CL_KERNEL_PRIVATE_MEM_SIZE)};
+}
+
+void VendorKernel::set_arguments(std::span<const BoundArgument> arguments) {
+    set_.resize(arguments.size());
+    for (cl_uint index = 0; index < arguments.size(); ++index) {
+        const BoundArgument& argument = arguments[index];
+        SetArgument& last = set_[index];
+        const std::uint64_t serial = argument.memory ? argument.memory->serial() : 0;
+        if (last.is_set && last.memory_serial == serial &&
+            last.local_bytes == argument.local_bytes &&
+            std::ranges::equal(last.value, argument.value)) {
+            continue;
+        }
+        last.is_set = false;
+        check_vendor(set_argument(index, argument), "set a kernel argument");
+        last.value.assign(argument.value.begin(), argument.value.end());
+        last.memory_serial = serial;
+        last.local_bytes = argument.local_bytes;
+        last.is_set = true;
+    }
+}
+
+cl_int VendorKernel::set_argument(cl_uint index, const BoundArgument& argument) {
+    const auto set = [&](std::size_t size, const void* value) {
+        return api_.clSetKernelArg(kernel_.get(), index, size, value);
+    };
+    if (!argument.value.empty()) return set(argument.value.size(), argument.value.data());
+    if (argument.local_bytes > 0) return set(argument.local_bytes, nullptr);
+    cl_mem memory = argument.memory ? VendorAllocation::handle_of(*argument.memory) : nullptr;
+    return set(sizeof(cl_mem), &memory);
+}
+
+VendorProgram::VendorProgram(const VendorDevice& device, cl_context context,
+                             const std::string& source, const std::string& options)
+    : device_(device),
+      program_(create_program(device.api, context, source), device.api.clReleaseProgram) {
+    const VendorApi& api = device.api;
+    const cl_int code =
+        api.clBuildProgram(program_.get(), 1, &device.device, options.c_str(), nullptr, nullptr);
+    if (code == CL_SUCCESS) return;
+    const std::string build_log =
+        query_text(api.clGetProgramBuildInfo, program_.get(), device.device, CL_PROGRAM_BUILD_LOG);
+    throw ApiError(CL_BUILD_PROGRAM_FAILURE,
+                   fmt::format("{} could not build the program (error {}):\n{}",
+                               device.profile.name, code, build_log));
+}
+
+std::unique_ptr<MemberKernel> VendorProgram::make_kernel(const std::string& name) {
+    cl_int code = CL_SUCCESS;
+    cl_kernel kernel = device_.api.clCreateKernel(program_.get(), name.c_str(), &code);
+    check_vendor(code, "create a kernel");
+    return std::make_unique<VendorKernel>(device_, kernel);
+}
+
+}  // namespace yoke::runtime

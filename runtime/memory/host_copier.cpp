@@ -1,0 +1,80 @@
+#include "runtime/memory/host_copier.hpp"
+
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+
+#include <cstring>
+#include <utility>
+
+namespace yoke::runtime {
+namespace {
+
+using scheduler::Block;
+
+constexpr std::uint64_t piece_bytes = 128 << 10;
+/// Below this, waking other threads takes longer than the copy.
+constexpr std::uint64_t parallel_bytes = 1 << 20;
+
+/// Our own, so that the application's use of oneTBB neither limits nor joins these copies.
+tbb::task_arena& arena() {
+    static auto* const instance = new tbb::task_arena;
+    return *instance;
+}
+
+Block block_of(const HostCopy& copy) {
+    return scheduler::simplified({copy.extent, copy.target_layout, copy.source_layout});
+}
+
+void copy_rows(const HostCopy& copy, const Block& part) {
+    for_each_row(part, [&](scheduler::Range row, std::uint64_t source_offset) {
+        std::byte* target = copy.target + row.begin;
+        if (!copy.source) {
+            std::memset(target, 0, row.size());
+        } else if (copy.source + source_offset != target) {
+            // Programs may read or write a buffer through its own host pointer.
+            std::memmove(target, copy.source + source_offset, row.size());
+        }
+    });
+}
+
+void copy_in_parallel(const HostCopy& copy) {
+    const std::vector<Block> pieces = cut_block(block_of(copy), piece_bytes);
+    tbb::parallel_for(
+        std::size_t{0}, pieces.size(), [&](std::size_t i) { copy_rows(copy, pieces[i]); },
+        tbb::simple_partitioner());
+}
+
+}  // namespace
+
+void copy_on_host(const HostCopy& copy) {
+    if (copy.extent.size_bytes() < parallel_bytes) return copy_rows(copy, block_of(copy));
+    arena().execute([&] { copy_in_parallel(copy); });
+}
+
+struct BackgroundCopy::Tasks {
+    tbb::task_group group;
+    bool running = false;
+};
+
+BackgroundCopy::BackgroundCopy() : tasks_(std::make_unique<Tasks>()) {}
+
+BackgroundCopy::~BackgroundCopy() {
+    try {
+        wait();
+    } catch (const std::bad_alloc&) {
+        // Only a caller that is already failing leaves a copy unwaited for.
+    }
+}
+
+void BackgroundCopy::start(const HostCopy& copy) {
+    if (copy.extent.size_bytes() <= piece_bytes) return copy_rows(copy, block_of(copy));
+    tasks_->running = true;
+    arena().execute([&] { tasks_->group.run([copy] { copy_in_parallel(copy); }); });
+}
+
+void BackgroundCopy::wait() {
+    if (std::exchange(tasks_->running, false)) arena().execute([this] { tasks_->group.wait(); });
+}
+
+}  // namespace yoke::runtime

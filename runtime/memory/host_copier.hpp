@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+
+#include "scheduler/block.hpp"
+
+namespace yoke::runtime {
+
+/// A box of bytes to copy within host memory. A null source stands for zeros.
+struct HostCopy {
+    scheduler::Extent extent;
+    const std::byte* source = nullptr;
+    scheduler::Layout source_layout;
+    std::byte* target = nullptr;
+    scheduler::Layout target_layout;
+};
+
+/// Copies on all cores, since one moves a fraction of what memory and the link can carry.
+void copy_on_host(const HostCopy& copy);
+
+/// A copy that goes on while the caller does something else. Its destructor waits.
+class BackgroundCopy {
+public:
+    BackgroundCopy();
+    ~BackgroundCopy();
+
+    void start(const HostCopy& copy);
+
+    /// Helps with the copy until it has ended.
+    void wait();
+
+private:
+    struct Tasks;
+    std::unique_ptr<Tasks> tasks_;
+};
+
+}  // namespace yoke::runtime

@@ -1,0 +1,315 @@
+#include "runtime/memory/transfers.hpp"
+
+#include <map>
+
+#include "runtime/memory/coherence.hpp"
+#include "runtime/memory/host_copier.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+using namespace scheduler;
+
+/// A copy or fill in more pieces than this is quicker on one member, even if data must move.
+constexpr std::size_t max_pieces = 64;
+
+template <class Place>
+using Parts = std::map<Place, std::vector<Block>>;
+
+/// Cuts a block where the map's value changes, and sorts the pieces by `place_of(value)`.
+template <class Value>
+auto divide(const Block& block, const RegionMap<Value>& map, auto&& place_of) {
+    Parts<decltype(place_of(map.at(0)))> parts;
+    const Range span = hull(block.extent, block.buffer);
+    const auto first_place = place_of(map.at(span.begin));
+    bool is_one_place = true;
+    map.for_each(span, [&](Range, Value value) { is_one_place &= place_of(value) == first_place; });
+    if (is_one_place) {
+        parts[first_place].push_back(block);
+        return parts;
+    }
+    for_each_row(block, [&](Range row, std::uint64_t other_offset) {
+        map.for_each(row, [&](Range run, Value value) {
+            append_row(parts[place_of(value)], run, other_offset + (run.begin - row.begin));
+        });
+    });
+    return parts;
+}
+
+template <class Place>
+std::size_t piece_count(const Parts<Place>& parts) {
+    std::size_t count = 0;
+    for (const auto& [place, blocks] : parts) count += blocks.size();
+    return count;
+}
+
+/// A box with too many rows to list stands for its hull.
+bool is_listable(const Extent& extent) {
+    return extent.row_count() <= max_listed_ranges;
+}
+
+Region covering_region(const Extent& extent, const Layout& layout) {
+    return is_listable(extent) ? region_of(extent, layout) : Region(hull(extent, layout));
+}
+
+/// Readies a box to be overwritten on `member`: if its hull must stand for it, that moves there.
+bool prepare_overwrite(Storage& storage, const Extent& extent, const Layout& layout, Member& member,
+                       Execution& execution) {
+    if (is_listable(extent)) return true;
+    return execution.is_clear_for(member) &&
+           make_current(storage, Region(hull(extent, layout)), member, execution);
+}
+
+void note_overwritten(Storage& storage, const Extent& extent, const Layout& layout,
+                      MemoryId memory) {
+    if (storage.is_held_only_by(hull(extent, layout), memory)) return;
+    storage.note_written(covering_region(extent, layout), memory);
+}
+
+/// Counts a transfer that goes on after the lock is released, so that other commands may be
+/// submitted meanwhile.
+class UnlockedTransfer {
+public:
+    UnlockedTransfer(Storage& storage, StorageLock& lock, Execution& execution)
+        : storage_(storage) {
+        ++storage_.transfers_under_way;
+        lock.unlock();
+        execution.begin_host_work();
+    }
+    UnlockedTransfer(const UnlockedTransfer&) = delete;
+    UnlockedTransfer& operator=(const UnlockedTransfer&) = delete;
+    ~UnlockedTransfer() {
+        if (--storage_.transfers_under_way == 0) storage_.transfers_under_way.notify_all();
+    }
+
+private:
+    Storage& storage_;
+};
+
+/// One memory's part of a read or write.
+struct Leg {
+    MemoryId memory{};
+    std::vector<Block> blocks;
+    Member* member = nullptr;  ///< Null for the host copy and for zeros.
+    Allocation* allocation = nullptr;
+};
+
+std::vector<Leg> legs_of(Storage& storage, Parts<MemoryId> parts, Execution& execution) {
+    std::vector<Leg> legs;
+    for (auto& [memory, blocks] : parts) {
+        Leg& leg = legs.emplace_back(Leg{memory, std::move(blocks)});
+        if (memory == MemoryId::host || memory == MemoryId::zeros) continue;
+        leg.member = &storage.team()[static_cast<MemberId>(memory)];
+        leg.allocation = &storage.allocation_on(*leg.member, execution);
+    }
+    return legs;
+}
+
+bool goes_in_lane(const std::vector<Leg>& legs, const std::byte* host) {
+    const Leg& leg = legs.front();
+    return legs.size() == 1 && leg.member && leg.blocks.size() == 1 &&
+           link_to(*leg.member).is_best_left_to_member(leg.blocks, host);
+}
+
+/// Whether the calling thread may carry out the legs itself, now.
+bool may_transfer_here(const std::vector<Leg>& legs, Execution& execution) {
+    constexpr std::uint64_t quick_bytes = 256 << 10;
+    const bool is_quick = std::ranges::all_of(
+        legs, [](const Leg& leg) { return !leg.member && size_bytes(leg.blocks) <= quick_bytes; });
+    return (is_quick || execution.options().may_block) && execution.is_clear();
+}
+
+/// Submits a read or write. One that blocks must not hold the lock meanwhile.
+void submit_transfer(Storage& storage, StorageLock& lock, Member& member, auto transfer,
+                     Execution& execution) {
+    transfer.blocking = execution.options().caller_waits;
+    if (transfer.blocking) {
+        const UnlockedTransfer unlocked(storage, lock, execution);
+        execution.submit(member, transfer);
+    } else {
+        storage.users.add(execution.submit(member, transfer));
+    }
+}
+
+/// Sees to it that each of the parts' members may be submitted to.
+bool is_clear_for_all(const Team& team, const Parts<MemberId>& parts, Execution& execution) {
+    return parts.size() == 1 ? execution.is_clear_for(team[parts.begin()->first])
+                             : execution.is_clear();
+}
+
+/// Each member copies the bytes that it last used, so a copy of a split buffer moves nothing.
+Parts<MemberId> divide_copy(Storage& source, Storage& target, const Block& block) {
+    const MemberId first_user = source.last_user.at(block.buffer.offset);
+    if (&source == &target) {
+        // Two sub-buffers may have different pitches, which drivers refuse within their parent.
+        const bool pitches_agree = block.buffer.row_pitch == block.other.row_pitch &&
+                                   block.buffer.slice_pitch == block.other.slice_pitch;
+        return {{first_user,
+                 pitches_agree ? std::vector{block} : cut_block(block, block.extent.width_bytes)}};
+    }
+    if (is_listable(block.extent)) {
+        Parts<MemberId> parts = divide(block, source.last_user, [](MemberId user) { return user; });
+        if (piece_count(parts) <= max_pieces) return parts;
+    }
+    return {{first_user, {block}}};
+}
+
+}  // namespace
+
+bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
+                  Execution& execution) {
+    const std::array storages{&storage};
+    StorageLock lock(storages, execution);
+    if (!lock) return false;
+
+    const Block block = simplified(whole);
+    const auto memory_of = [&](MemberId user) { return storage.memory_of(storage.team()[user]); };
+    const MemberId first_user = storage.last_user.at(block.buffer.offset);
+    Member& first_member = storage.team()[first_user];
+    if (!prepare_overwrite(storage, block.extent, block.buffer, first_member, execution))
+        return false;
+    const std::vector<Leg> legs =
+        legs_of(storage,
+                is_listable(block.extent) ? divide(block, storage.last_user, memory_of)
+                                          : Parts<MemoryId>{{memory_of(first_user), {block}}},
+                execution);
+
+    const bool in_lane = goes_in_lane(legs, host);
+    if (!(in_lane ? execution.is_clear_for(*legs[0].member) : may_transfer_here(legs, execution))) {
+        return false;
+    }
+    for (const Leg& leg : legs) {
+        if (!leg.member) storage.host_copy();
+    }
+    for (const Leg& leg : legs) {
+        for (const Block& part : leg.blocks) {
+            note_overwritten(storage, part.extent, part.buffer, leg.memory);
+        }
+    }
+    if (in_lane) {
+        const operation::Write write{*legs[0].allocation, legs[0].blocks[0], host};
+        submit_transfer(storage, lock, *legs[0].member, write, execution);
+        return true;
+    }
+
+    const UnlockedTransfer unlocked(storage, lock, execution);
+    for (const Leg& leg : legs) {
+        if (leg.member) {
+            link_to(*leg.member).upload(*leg.allocation, leg.blocks, host);
+            continue;
+        }
+        for (const Block& part : leg.blocks) {
+            copy_on_host({part.extent, host, part.other, storage.host_copy(), part.buffer});
+        }
+    }
+    return true;
+}
+
+bool read_buffer(Storage& storage, const Block& block, std::byte* host, Execution& execution) {
+    const std::array storages{&storage};
+    StorageLock lock(storages, execution);
+    if (!lock) return false;
+
+    const auto nearest = [](MemorySet holders) { return holders.nearest(); };
+    const std::vector<Leg> legs =
+        legs_of(storage, divide(simplified(block), storage.holders, nearest), execution);
+    if (goes_in_lane(legs, host)) {
+        if (!execution.is_clear_for(*legs[0].member)) return false;
+        const operation::Read read{*legs[0].allocation, legs[0].blocks[0], host};
+        submit_transfer(storage, lock, *legs[0].member, read, execution);
+        return true;
+    }
+
+    if (!may_transfer_here(legs, execution)) return false;
+    const UnlockedTransfer unlocked(storage, lock, execution);
+    for (const Leg& leg : legs) {
+        if (leg.member) {
+            link_to(*leg.member).download(*leg.allocation, leg.blocks, host);
+            continue;
+        }
+        const std::byte* source = leg.memory == MemoryId::host ? storage.host_copy() : nullptr;
+        for (const Block& part : leg.blocks) {
+            copy_on_host({part.extent, source, part.buffer, host, part.other});
+        }
+    }
+    return true;
+}
+
+bool copy_buffer(Storage& source, Storage& target, const Block& whole, Execution& execution) {
+    const std::array storages{std::min(&source, &target), std::max(&source, &target)};
+    const StorageLock lock({storages.data(), &source == &target ? 1U : 2U}, execution);
+    if (!lock) return false;
+
+    const Parts<MemberId> parts = divide_copy(source, target, simplified(whole));
+    if (!is_clear_for_all(source.team(), parts, execution)) return false;
+    for (const auto& [id, blocks] : parts) {
+        Member& member = source.team()[id];
+        source.allocation_on(member, execution);
+        target.allocation_on(member, execution);
+        for (const auto& [extent, in_source, in_target] : blocks) {
+            if (!make_current(source, covering_region(extent, in_source), member, execution) ||
+                !prepare_overwrite(target, extent, in_target, member, execution)) {
+                return false;
+            }
+        }
+    }
+    for (const auto& [id, blocks] : parts) {
+        Member& member = source.team()[id];
+        for (const Block& block : blocks) {
+            const Ticket& ticket = execution.submit(
+                member, operation::Copy{source.allocation_on(member, execution),
+                                        target.allocation_on(member, execution), block});
+            source.users.add(ticket);
+            target.users.add(ticket);
+            note_overwritten(target, block.extent, block.other, target.memory_of(member));
+            target.last_user.assign(hull(block.extent, block.other), id);
+        }
+    }
+    return true;
+}
+
+bool fill_buffer(Storage& storage, Range range, std::span<const std::byte> pattern,
+                 Execution& execution) {
+    const std::array storages{&storage};
+    const StorageLock lock(storages, execution);
+    if (!lock) return false;
+
+    std::vector<std::pair<Range, MemberId>> pieces;
+    storage.last_user.for_each(range, [&](Range run, MemberId user) {
+        // A piece holds whole patterns.
+        const std::uint64_t end = run.end / pattern.size() * pattern.size();
+        const std::uint64_t begin = pieces.empty() ? range.begin : pieces.back().first.end;
+        if (end > begin) pieces.push_back({{begin, end}, user});
+    });
+    if (pieces.size() > max_pieces) pieces = {{range, pieces.front().second}};
+
+    const Team& team = storage.team();
+    if (!(pieces.size() == 1 ? execution.is_clear_for(team[pieces[0].second])
+                             : execution.is_clear())) {
+        return false;
+    }
+    for (const auto& [piece, user] : pieces) {
+        Member& member = team[user];
+        const operation::Fill fill{storage.allocation_on(member, execution), piece, pattern};
+        storage.users.add(execution.submit(member, fill));
+        storage.note_written(Region(piece), storage.memory_of(member));
+    }
+    return true;
+}
+
+void initialise_buffer(Storage& storage, const std::byte* host) {
+    const Range all{0, storage.size_bytes()};
+    if (all.size() < Link::staging_threshold_bytes) {
+        // Making a small buffer should not call a driver, and the copy's upload will not block.
+        copy_on_host({{all.size()}, host, {}, storage.host_copy(), {}});
+        storage.note_written(Region(all), MemoryId::host);
+        return;
+    }
+    Tickets none;
+    Execution execution(none, {.may_block = true, .caller_waits = true});
+    [[maybe_unused]] const bool done =
+        write_buffer(storage, Block::linear(all, 0), host, execution);
+    assert(done);
+}
+
+}  // namespace yoke::runtime

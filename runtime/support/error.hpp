@@ -1,0 +1,31 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <stdexcept>
+#include <string>
+
+namespace yoke::runtime {
+
+/// A failure with the OpenCL code that reports it, and a reason for the log.
+class ApiError : public std::runtime_error {
+public:
+    ApiError(cl_int code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
+    cl_int code() const { return code_; }
+
+private:
+    cl_int code_;
+};
+
+[[noreturn]] void refuse(cl_int code, const char* reason);
+
+inline void require(bool condition, cl_int code, const char* reason) {
+    if (!condition) [[unlikely]] {
+        refuse(code, reason);
+    }
+}
+
+/// The exception being handled, of any type, as an ApiError.
+ApiError current_error();
+
+}  // namespace yoke::runtime

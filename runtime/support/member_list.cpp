@@ -1,0 +1,64 @@
+#include "runtime/support/member_list.hpp"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <stdexcept>
+
+#include "runtime/support/text.hpp"
+#include "scheduler/ids.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+double parse_weight(std::string_view text) {
+    double weight = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), weight);
+    if (error != std::errc{} || end != text.end() || !(weight >= 1e-9 && weight <= 1e9)) {
+        throw std::invalid_argument(
+            fmt::format("'{}' is not a weight; give a positive number from 1e-9 to 1e9", text));
+    }
+    return weight;
+}
+
+void apply_key(MemberRequest& request, std::string_view option) {
+    const std::size_t equals = option.find('=');
+    const std::string_view key = trimmed(option.substr(0, equals));
+    const std::string_view value = equals == option.npos ? "" : trimmed(option.substr(equals + 1));
+    if (key == "weight") {
+        request.weight = parse_weight(value);
+    } else if (key == "memory" && value == "private") {
+        request.private_memory = true;
+    } else {
+        throw std::invalid_argument(fmt::format(
+            "'{}' is not a member key; the keys are memory=private and weight=NUMBER", option));
+    }
+}
+
+}  // namespace
+
+std::vector<MemberRequest> parse_member_list(std::string_view text) {
+    const std::vector<std::string> entries = split_text(lower_case(text), ',');
+    if (entries.size() > scheduler::max_members) {
+        throw std::invalid_argument(fmt::format("it names {} members, and the limit is {}",
+                                                entries.size(), scheduler::max_members));
+    }
+
+    std::vector<MemberRequest> requests;
+    for (const std::string& entry : entries) {
+        const std::vector<std::string> parts = split_text(entry, ':');
+        if (parts[0].empty()) {
+            throw std::invalid_argument("a member has no name; write NAME[:KEY=VALUE...],...");
+        }
+        MemberRequest request{parts[0]};
+        for (std::size_t i = 1; i < parts.size(); ++i) apply_key(request, parts[i]);
+        for (MemberRequest& earlier : requests) {
+            if (earlier.name == request.name)
+                earlier.private_memory = request.private_memory = true;
+        }
+        requests.push_back(std::move(request));
+    }
+    return requests;
+}
+
+}  // namespace yoke::runtime

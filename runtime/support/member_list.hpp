@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace yoke::runtime {
+
+/// One entry of `--members`.
+struct MemberRequest {
+    std::string name;  ///< In lower case.
+    bool private_memory = false;
+    double weight = 1;
+
+    bool operator==(const MemberRequest&) const = default;
+};
+
+/// Reads `NAME[:KEY=VALUE...],...`. Throws std::invalid_argument with the cause.
+std::vector<MemberRequest> parse_member_list(std::string_view text);
+
+}  // namespace yoke::runtime

@@ -1,0 +1,53 @@
+#include "runtime/support/process.hpp"
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+
+namespace yoke::runtime {
+namespace {
+
+std::atomic<bool> forked{false};
+std::atomic<bool> exited{false};
+std::atomic<void (*)()> settle_work{nullptr};
+void (*exit_work)() = nullptr;
+
+void settle_now() {
+    if (const auto settle = settle_work.load(); settle && !forked) settle();
+}
+
+/// exit() destroys the calling thread's thread-local objects before it runs any handler.
+struct MainThreadWatch {
+    ~MainThreadWatch() { settle_now(); }
+};
+
+}  // namespace
+
+void watch_process(void (*settle)(), void (*at_exit)()) {
+    exit_work = at_exit;
+    settle_work = settle;
+    pthread_atfork(nullptr, nullptr, [] { forked = true; });
+    std::atexit([] {
+        settle_now();
+        if (!forked) exit_work();
+        exited = true;
+    });
+}
+
+void note_calling_thread() {
+    if (gettid() == getpid()) {
+        thread_local const MainThreadWatch watch;
+    }
+}
+
+bool is_forked_child() {
+    return forked.load(std::memory_order_relaxed);
+}
+
+bool drivers_are_gone() {
+    return exited.load(std::memory_order_relaxed) || is_forked_child();
+}
+
+}  // namespace yoke::runtime

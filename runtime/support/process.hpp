@@ -1,0 +1,20 @@
+#pragma once
+
+namespace yoke::runtime {
+
+/// Starts to watch for fork and exit. Call it once, after the drivers are loaded, so that `at_exit`
+/// runs before their own exit handlers.
+///
+/// `settle` ends work in flight. It also runs earlier, before any exit handler, if the main thread
+/// called note_calling_thread(): drivers register handlers as late as their first build.
+void watch_process(void (*settle)(), void (*at_exit)());
+
+void note_calling_thread();
+
+/// True in a child forked after start-up, which has none of our threads or the drivers'.
+bool is_forked_child();
+
+/// True once drivers may have shut down. Their objects are then dropped, not released.
+bool drivers_are_gone();
+
+}  // namespace yoke::runtime

@@ -1,0 +1,130 @@
+#include "runtime/support/settings.hpp"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <stdexcept>
+
+#include "runtime/support/text.hpp"
+#include "runtime/support/vendor_list.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+std::string environment(const char* variable) {
+    const char* value = std::getenv(variable);
+    return value ? value : "";
+}
+
+template <class Value>
+using Choices = std::initializer_list<std::pair<std::string_view, Value>>;
+
+template <class Value>
+Value choose(std::string_view text, Choices<Value> choices) {
+    std::string names;
+    for (const auto& [name, value] : choices) {
+        if (lower_case(trimmed(text)) == name) return value;
+        names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
+    }
+    throw std::invalid_argument(fmt::format("'{}' is not one of: {}", text, names));
+}
+
+/// Made absolute at once, since the program may change its folder.
+std::filesystem::path absolute_path(std::string_view text) {
+    std::error_code no_current_folder;
+    return text.empty() ? std::filesystem::path()
+                        : std::filesystem::absolute(text, no_current_folder);
+}
+
+std::string default_cache_folder() {
+    if (const auto base = environment("XDG_CACHE_HOME"); !base.empty()) return base + "/yoke";
+    if (const auto home = environment("HOME"); !home.empty()) return home + "/.cache/yoke";
+    return fmt::format("/tmp/yoke-cache-{}", getuid());
+}
+
+std::string default_vendors() {
+    return default_vendor_list(environment("OCL_ICD_FILENAMES"), environment("OCL_ICD_VENDORS"));
+}
+
+constexpr SettingDeclaration declarations[] = {
+    {"YOKE_MEMBERS", "--members", "LIST",
+     "Members to use, as NAME[:KEY=VALUE...],... NAME is cpu, gpu, an index from 'yoke devices', "
+     "or part of a platform, device or library name. Keys: memory=private, weight=NUMBER. "
+     "Default: every device",
+     [] { return std::string(); },
+     [](std::string_view value, Settings& settings) {
+         if (!value.empty()) settings.members = parse_member_list(value);
+     }},
+    {"YOKE_POLICY", "--policy", "NAME",
+     "auto (the default) splits a launch when that is measured to pay; static splits by weight "
+     "whenever that is safe; single never splits",
+     [] { return std::string("auto"); },
+     [](std::string_view value, Settings& settings) {
+         settings.policy = choose<Policy>(value, {{"auto", Policy::automatic},
+                                                  {"static", Policy::by_weight},
+                                                  {"single", Policy::single}});
+     }},
+    {"YOKE_STATS", "--stats", "FILE",
+     "Write who did what to FILE, as JSON, at exit. %p stands for the process id",
+     [] { return std::string(); },
+     [](std::string_view value, Settings& settings) {
+         settings.stats_file = absolute_path(value);
+     }},
+    {"YOKE_VENDORS", "--vendors", "LIST",
+     "Colon-separated driver libraries, .icd files or folders. Default: those the loader would use",
+     default_vendors,
+     [](std::string_view value, Settings& settings) {
+         settings.vendors = split_text(value, ':');
+         std::erase(settings.vendors, "");
+     }},
+    {"YOKE_CACHE_DIR", "--cache-dir", "FOLDER",
+     "Where compiled programs are kept. Default: yoke under XDG_CACHE_HOME or ~/.cache",
+     default_cache_folder,
+     [](std::string_view value, Settings& settings) {
+         settings.cache_folder = absolute_path(value);
+     }},
+    {"YOKE_LOG", "--log", "LEVEL",
+     "What to log to standard error: trace, debug, info, warn (the default), error or off",
+     [] { return std::string("warn"); },
+     [](std::string_view value, Settings& settings) {
+         using enum LogLevel;
+         settings.log_level = choose<LogLevel>(value, {{"trace", trace},
+                                                       {"debug", debug},
+                                                       {"info", info},
+                                                       {"warn", warn},
+                                                       {"warning", warn},
+                                                       {"error", error},
+                                                       {"off", off}});
+     }},
+    {"YOKE_DEVICE_TYPE", "--device-type", "TYPE",
+     "The type that the device reports: gpu (the default), cpu or accelerator",
+     [] { return std::string("gpu"); },
+     [](std::string_view value, Settings& settings) {
+         settings.device_type =
+             choose<cl_device_type>(value, {{"gpu", CL_DEVICE_TYPE_GPU},
+                                            {"cpu", CL_DEVICE_TYPE_CPU},
+                                            {"accelerator", CL_DEVICE_TYPE_ACCELERATOR}});
+     }},
+};
+
+}  // namespace
+
+std::span<const SettingDeclaration> setting_declarations() {
+    return declarations;
+}
+
+Settings read_settings() {
+    Settings settings;
+    for (const SettingDeclaration& setting : declarations) {
+        const std::string value = environment(setting.variable);
+        try {
+            setting.apply(value.empty() ? setting.default_value() : value, settings);
+        } catch (const std::invalid_argument& error) {
+            throw std::invalid_argument(
+                fmt::format("{} ({}): {}", setting.variable, setting.flag, error.what()));
+        }
+    }
+    return settings;
+}
+
+}  // namespace yoke::runtime

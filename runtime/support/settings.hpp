@@ -1,0 +1,44 @@
+#pragma once
+
+#include <CL/cl.h>
+
+#include <filesystem>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/support/log.hpp"
+#include "runtime/support/member_list.hpp"
+
+namespace yoke::runtime {
+
+enum class Policy : std::uint8_t { automatic, by_weight, single };
+
+struct Settings {
+    std::vector<MemberRequest> members;  ///< Empty for every device found.
+    Policy policy = Policy::automatic;
+    std::filesystem::path stats_file;  ///< Empty for none.
+    std::vector<std::string> vendors;  ///< Libraries, `.icd` files and folders.
+    std::filesystem::path cache_folder;
+    LogLevel log_level = LogLevel::warn;
+    cl_device_type device_type = CL_DEVICE_TYPE_GPU;
+};
+
+struct SettingDeclaration {
+    const char* variable;
+    const char* flag;
+    const char* value_name;
+    const char* help;
+    std::string (*default_value)();
+    /// Throws std::invalid_argument with the cause.
+    void (*apply)(std::string_view value, Settings& settings);
+};
+
+std::span<const SettingDeclaration> setting_declarations();
+
+/// Reads the environment, where an empty value means the default. Throws std::invalid_argument with
+/// a message that names the bad setting and the valid choices.
+Settings read_settings();
+
+}  // namespace yoke::runtime

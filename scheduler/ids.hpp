@@ -1,0 +1,57 @@
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+
+namespace yoke::scheduler {
+
+/// A member's place in the list of members in use.
+enum class MemberId : std::uint8_t {};
+
+inline constexpr std::size_t max_members = 62;
+
+constexpr std::size_t index_of(MemberId member) {
+    return static_cast<std::size_t>(member);
+}
+
+/// A place that can hold a buffer's bytes: one of these two, or a member's private memory.
+enum class MemoryId : std::uint8_t {
+    zeros = max_members,  ///< Holds the bytes that nobody has written, at no cost.
+    host,
+};
+
+constexpr MemoryId private_memory_of(MemberId member) {
+    return static_cast<MemoryId>(member);
+}
+
+class MemorySet {
+public:
+    constexpr explicit MemorySet(MemoryId only) : bits_(bit(only)) {}
+
+    constexpr bool contains(MemoryId memory) const { return (bits_ & bit(memory)) != 0; }
+
+    constexpr MemorySet with(MemoryId memory) const {
+        MemorySet larger = *this;
+        larger.bits_ |= bit(memory);
+        return larger;
+    }
+
+    /// The holder that is cheapest to read from: zeros, else the host, else the first member's.
+    constexpr MemoryId nearest() const {
+        if (contains(MemoryId::zeros)) return MemoryId::zeros;
+        if (contains(MemoryId::host)) return MemoryId::host;
+        return static_cast<MemoryId>(std::countr_zero(bits_));
+    }
+
+    constexpr bool operator==(const MemorySet&) const = default;
+
+private:
+    static constexpr std::uint64_t bit(MemoryId memory) {
+        return std::uint64_t{1} << static_cast<unsigned>(memory);
+    }
+
+    std::uint64_t bits_;
+};
+
+}  // namespace yoke::scheduler
