@@ -9,10 +9,13 @@ include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
 foreach(folder scheduler compiler runtime cli examples bench)
-    if(EXISTS "${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()
+
+# Everything but the tests.
+add_custom_target(programs)
+add_dependencies(programs yoke-cli yoke-bench yoke-workloads
+                          example_heat example_mandelbrot example_saxpy)
 
 if(YOKE_BUILD_TESTS)
     enable_testing()

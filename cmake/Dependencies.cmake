@@ -25,3 +25,8 @@ target_compile_definitions(yoke_opencl_headers INTERFACE
 find_library(YOKE_OPENCL_LOADER OpenCL REQUIRED)
 add_library(yoke_opencl_loader INTERFACE)
 target_link_libraries(yoke_opencl_loader INTERFACE yoke_opencl_headers ${YOKE_OPENCL_LOADER})
+
+# Only Abseil's inlined vector is used, which needs no library at run time.
+find_path(YOKE_ABSEIL_INCLUDE_DIR absl/container/inlined_vector.h REQUIRED)
+add_library(yoke_abseil_headers INTERFACE)
+target_include_directories(yoke_abseil_headers SYSTEM INTERFACE ${YOKE_ABSEIL_INCLUDE_DIR})

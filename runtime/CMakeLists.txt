@@ -1,7 +1,7 @@
 yoke_library(yoke_support
     SOURCES support/error.cpp support/log.cpp support/member_list.cpp support/process.cpp
             support/settings.cpp support/vendor_list.cpp support/worker_pool.cpp
-    USES yoke_opencl_headers fmt::fmt Threads::Threads)
+    USES yoke_opencl_headers yoke_abseil_headers fmt::fmt Threads::Threads)
 target_link_libraries(yoke_support PRIVATE spdlog::spdlog)
 target_compile_definitions(yoke_support PUBLIC YOKE_VERSION="${PROJECT_VERSION}")
 
@@ -21,7 +21,7 @@ yoke_library(yoke_core
             core/executable.cpp core/kernel.cpp core/kernel_code.cpp core/kernel_history.cpp
             core/launch.cpp core/launch_plan.cpp core/machine.cpp core/mapping.cpp core/object.cpp
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
-            core/stats.cpp core/strided_region.cpp
+            core/share_submitter.cpp core/stats.cpp core/strided_region.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 
 add_library(yoke MODULE

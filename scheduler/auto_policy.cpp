@@ -67,7 +67,7 @@ std::vector<MemberWeight> AutoPolicy::best_weights() const {
 std::string_view AutoPolicy::reason_to_stay_whole() const {
     if (lead_items_per_second_ == 0) return "its speed was not yet known";
     if (work_items_ / lead_items_per_second_ < 4 * split_overhead_seconds) {
-        return "it is too short to gain from a split";
+        return too_short_to_split;
     }
     if (std::ranges::count(members_, false, &MemberSpeed::excluded) < 2) {
         return "no other member can run it";
@@ -145,7 +145,11 @@ void AutoPolicy::observe_split(std::span<const ShareTiming> shares, double wall_
 
     const double best_seconds = seconds_for(best_weights());
     const bool hopeless = best_seconds > required_ratio * work_items_ / lead_items_per_second_;
-    if (losses_in_a_row_ >= 2 || (hopeless && splits_observed_ >= settling_launches)) give_up();
+    // Losses are borne a little longer while better weights are on their way.
+    const bool will_rebalance = best_seconds < rebalance_ratio * seconds_for(weights_);
+    if (losses_in_a_row_ >= (will_rebalance ? 5 : 2) ||
+        (hopeless && splits_observed_ >= settling_launches))
+        give_up();
 }
 
 void AutoPolicy::give_up() {

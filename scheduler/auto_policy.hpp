@@ -9,6 +9,8 @@
 
 namespace yoke::scheduler {
 
+inline constexpr std::string_view too_short_to_split = "it is too short to gain from a split";
+
 /// Weights to run a launch by or, when there are none, why it runs whole on the lead.
 struct Proposal {
     std::vector<MemberWeight> weights;

@@ -29,23 +29,36 @@ std::mutex graph_mutex;
 
 constexpr cl_int dependency_failed = CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
 
+void flush_all(std::span<const Ticket> tickets) {
+    for (const Ticket& ticket : tickets) ticket.lane->flush();
+}
+
+/// Of a command that has just been carried out on the host.
+TimeSpan host_run_time(const Execution& execution) {
+    const std::uint64_t end_ns = execution.options().timed ? host_time_ns() : 0;
+    return {execution.host_start_ns() != 0 ? execution.host_start_ns() : end_ns, end_ns};
+}
+
 }  // namespace
 
 Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
                                  std::unique_ptr<Work> work) {
     require(!drivers_are_gone(), CL_OUT_OF_RESOURCES, "the process is exiting");
-    Ref<Event> event = std::make_shared<Event>(queue, request.type);
-    const auto command = std::make_shared<Command>();
-    command->event = event;
-    command->work = std::move(work);
-    command->options = {.lane_slot = queue.lane_slot(),
-                        .timed = queue.profiles() || queue.context().machine().stats,
-                        .wants_signals = request.wants_event,
-                        .may_block = request.blocking,
-                        .caller_waits = request.blocking};
+    const Execution::Options options{.lane_slot = queue.lane_slot(),
+                                     .timed = queue.profiles() || queue.context().machine().stats,
+                                     .wants_signals = request.wants_event,
+                                     .may_block = request.blocking,
+                                     .caller_waits = request.blocking};
 
+    Ref<Event> event = request.wants_event ? std::make_shared<Event>(queue, request.type) : nullptr;
+    const bool is_simple = queue.is_in_order() && request.waits.empty() && !request.blocking;
+    if (is_simple && run_directly(queue, *work, options, event.get())) return event;
+
+    if (!event) event = std::make_shared<Event>(queue, request.type);
+    const auto command = std::make_shared<Command>(Command{event, std::move(work), options});
     bool is_ready = false;
     {
+        const std::scoped_lock queue_lock(queue.mutex_);
         const std::scoped_lock lock(graph_mutex);
         link(command, request);
         is_ready = command->unresolved_dependencies == 0;
@@ -64,6 +77,30 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
         require(status == CL_COMPLETE, status, "the command, or one before it, failed");
     }
     return event;
+}
+
+/// A command that follows only submitted work, and that need not block, never enters the graph.
+bool CommandGraph::run_directly(Queue& queue, Work& work, const Execution::Options& options,
+                                Event* event) {
+    const std::scoped_lock lock(queue.mutex_);
+    if (queue.unresolved_fence_) return false;
+    if (event) event->host_times_.submit_ns = event->host_times_.queued_ns;
+
+    Execution execution(queue.fence_tickets_, options);
+    try {
+        if (!work.run(execution)) return false;
+    } catch (...) {
+        queue.fence_tickets_.add(execution.submitted());
+        throw;
+    }
+    queue.fence_tickets_.add(execution.submitted());
+    if (execution.submitted().size() > 1) flush_all(execution.submitted());
+    if (event) {
+        if (execution.submitted().empty()) event->host_times_.run = host_run_time(execution);
+        event->tickets_ = std::move(execution.submitted());
+        event->resolved_.store(true, std::memory_order_release);
+    }
+    return true;
 }
 
 void CommandGraph::link(const Ref<Command>& command, const CommandRequest& request) {
@@ -122,29 +159,26 @@ bool CommandGraph::attempt(Command& command, Commands& ready) {
         if (!command.is_doomed && !command.work->run(execution)) return false;
         // The application may have flushed already, and members of one command must start together.
         if (command.is_deferred || execution.submitted().size() > 1) {
-            for (const Ticket& ticket : execution.submitted()) ticket.lane->flush();
+            flush_all(execution.submitted());
         }
     } catch (...) {
         command.error = current_error();
         failure = command.error->code();
     }
 
-    std::vector<Ticket> tickets = std::move(execution.submitted());
+    TicketList tickets = std::move(execution.submitted());
     if (failure != CL_SUCCESS) {
         // Later commands are still ordered after the ones that this should have followed.
-        const std::vector<Ticket>& earlier = command.prerequisites.list();
+        const TicketList& earlier = command.prerequisites.list();
         tickets.insert(tickets.end(), earlier.begin(), earlier.end());
-    } else if (command.options.timed && tickets.empty()) {
-        times.run.end_ns = host_time_ns();
-        times.run.start_ns =
-            execution.host_start_ns() ? execution.host_start_ns() : times.run.end_ns;
+    } else if (tickets.empty()) {
+        times.run = host_run_time(execution);
     }
     conclude(command, failure, std::move(tickets), ready);
     return true;
 }
 
-void CommandGraph::conclude(Command& command, cl_int failure, std::vector<Ticket> tickets,
-                            Commands& ready) {
+void CommandGraph::conclude(Command& command, cl_int failure, TicketList tickets, Commands& ready) {
     Event& event = *command.event;
     Queue& queue = *event.queue();
     if (command.error && command.is_deferred) {
@@ -155,14 +189,18 @@ void CommandGraph::conclude(Command& command, cl_int failure, std::vector<Ticket
     command.work.reset();
 
     {
+        const std::scoped_lock queue_lock(queue.mutex_);
         const std::scoped_lock lock(graph_mutex);
         event.failure_ = failure;
         event.tickets_ = std::move(tickets);
         if (failure != CL_SUCCESS) doom(event);
-        queue.issued_.add(event.tickets_);
-        queue.unresolved_.erase(command.event);
-        if (queue.unresolved_fence_ == command.event) {
-            queue.unresolved_fence_.reset();
+        if (!queue.is_in_order()) {
+            queue.issued_.add(event.tickets_);
+            queue.unresolved_.erase(command.event);
+        }
+        const bool is_latest_fence = queue.unresolved_fence_ == command.event;
+        if (is_latest_fence) queue.unresolved_fence_.reset();
+        if (is_latest_fence || queue.is_in_order()) {
             queue.fence_tickets_.list().clear();
             queue.fence_tickets_.add(event.tickets_);
         }
@@ -216,16 +254,12 @@ bool CommandGraph::set_user_event_status(Event& event, cl_int status) {
 }
 
 void CommandGraph::flush(Queue& queue) {
-    std::vector<Lane*> lanes;
-    {
-        const std::scoped_lock lock(graph_mutex);
-        for (const Ticket& ticket : queue.issued_.list()) lanes.push_back(ticket.lane);
-    }
-    for (Lane* lane : lanes) lane->flush();
+    const std::scoped_lock lock(queue.mutex_);
+    flush_all(queue.latest_tickets().list());
 }
 
 void CommandGraph::finish(Queue& queue) {
-    std::unique_lock lock(graph_mutex);
+    std::unique_lock lock(queue.mutex_);
     if (queue.unresolved_fence_ || !queue.unresolved_.empty()) {
         std::vector<Ref<Event>> unresolved(queue.unresolved_.begin(), queue.unresolved_.end());
         if (queue.unresolved_fence_) unresolved.push_back(queue.unresolved_fence_);
@@ -236,7 +270,7 @@ void CommandGraph::finish(Queue& queue) {
         lock.lock();
     }
     Tickets issued;
-    issued.add(queue.issued_.list());
+    issued.add(queue.latest_tickets().list());
     lock.unlock();
 
     issued.wait();

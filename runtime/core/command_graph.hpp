@@ -24,7 +24,7 @@ struct CommandRequest {
 class CommandGraph {
 public:
     /// Throws ApiError if the command fails before this returns, but for a non-blocking one that
-    /// only follows a failed event.
+    /// only follows a failed event. The result may be null unless the request wants an event.
     static Ref<Event> enqueue(Queue& queue, const CommandRequest& request,
                               std::unique_ptr<Work> work);
 
@@ -37,12 +37,13 @@ public:
 private:
     using Commands = std::vector<Ref<Command>>;
 
+    static bool run_directly(Queue& queue, Work& work, const Execution::Options& options,
+                             Event* event);
     static void link(const Ref<Command>& command, const CommandRequest& request);
     static void follow(const Ref<Command>& command, Event& event);
     static void doom(Event& event);
     static bool attempt(Command& command, Commands& ready);
-    static void conclude(Command& command, cl_int failure, std::vector<Ticket> tickets,
-                         Commands& ready);
+    static void conclude(Command& command, cl_int failure, TicketList tickets, Commands& ready);
     static void mark_resolved(Event& event, Commands& ready);
     static void run_on_workers(Commands commands);
     static void run_chain(Ref<Command> command);

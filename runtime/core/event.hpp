@@ -84,7 +84,7 @@ private:
     // Written by the graph under its lock, before `resolved_`.
     std::atomic<bool> resolved_{false};
     cl_int failure_ = CL_SUCCESS;
-    std::vector<Ticket> tickets_;
+    TicketList tickets_;
     Times host_times_;
 
     // Guarded by the graph's lock.

@@ -5,14 +5,6 @@
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
-namespace {
-
-std::size_t value_size_of(const compiler::ArgumentInfo& argument) {
-    return argument.kind == compiler::ArgumentKind::value ? argument.size_bytes : 0;
-}
-
-}  // namespace
-
 std::uint64_t CapturedArguments::local_bytes() const {
     std::uint64_t total = 0;
     for (const Argument& argument : list) total += argument.local_bytes;
@@ -24,9 +16,15 @@ Kernel::Kernel(Program& program, Ref<KernelCode> code)
     const MemberKernel* on_lead = code_->kernel_on(code_->machine().team.lead(), Variant::whole);
     require(on_lead, CL_INVALID_KERNEL_DEFINITION, "the lead member cannot make the kernel");
     limits_ = &on_lead->limits();
+    constexpr std::uint64_t max_argument_bytes = 1 << 20;
     for (const compiler::ArgumentInfo& argument : signature().arguments) {
-        slots_.push_back({values_.size()});
-        values_.resize(values_.size() + value_size_of(argument));
+        const std::uint64_t size =
+            argument.kind == compiler::ArgumentKind::value ? argument.size_bytes : 0;
+        require(values_.size() + size <= max_argument_bytes, CL_INVALID_KERNEL_DEFINITION,
+                "the kernel's arguments take more than 1 MiB");
+        slots_.push_back(
+            {static_cast<std::uint32_t>(values_.size()), static_cast<std::uint32_t>(size)});
+        values_.resize(values_.size() + size);
     }
     ++program_->attached_kernels;
 }
@@ -37,21 +35,17 @@ Kernel::~Kernel() {
 
 Ref<Kernel> Kernel::clone() const {
     auto copy = std::make_shared<Kernel>(*program_, code_);
-    const std::scoped_lock lock(mutex_);
     copy->slots_ = slots_;
     copy->values_ = values_;
     return copy;
 }
 
 void Kernel::set_value(std::size_t index, const void* value) {
-    const std::scoped_lock lock(mutex_);
-    std::memcpy(values_.data() + slots_[index].value_offset, value,
-                signature().arguments[index].size_bytes);
+    std::memcpy(values_.data() + slots_[index].value_offset, value, slots_[index].value_size);
     slots_[index].is_set = true;
 }
 
 void Kernel::set_buffer(std::size_t index, Buffer* buffer) {
-    const std::scoped_lock lock(mutex_);
     Slot& slot = slots_[index];
     slot.buffer = buffer ? ref_to(*buffer) : nullptr;
     slot.has_buffer = buffer != nullptr;
@@ -61,13 +55,11 @@ void Kernel::set_buffer(std::size_t index, Buffer* buffer) {
 void Kernel::set_local(std::size_t index, std::uint64_t size_bytes) {
     // Far beyond any device, and small enough that a sum cannot wrap.
     constexpr std::uint64_t absurd_bytes = std::uint64_t{1} << 40;
-    const std::scoped_lock lock(mutex_);
     slots_[index].local_bytes = std::min(size_bytes, absurd_bytes);
     slots_[index].is_set = true;
 }
 
 std::uint64_t Kernel::local_memory_bytes() const {
-    const std::scoped_lock lock(mutex_);
     std::uint64_t total = limits_->local_memory_bytes;
     for (const Slot& slot : slots_) total += slot.local_bytes;
     return total;
@@ -75,16 +67,11 @@ std::uint64_t Kernel::local_memory_bytes() const {
 
 CapturedArguments Kernel::capture() const {
     CapturedArguments captured;
-    captured.list.reserve(slots_.size());
-    const std::scoped_lock lock(mutex_);
-    captured.values = values_;
-    for (std::size_t index = 0; index < slots_.size(); ++index) {
-        const Slot& slot = slots_[index];
+    captured.values.assign(values_.begin(), values_.end());
+    for (const Slot& slot : slots_) {
         require(slot.is_set, CL_INVALID_KERNEL_ARGS, "an argument has not been set");
-        const auto value =
-            std::span(captured.values)
-                .subspan(slot.value_offset, value_size_of(signature().arguments[index]));
-        captured.list.push_back({value, slot.buffer.lock(), slot.local_bytes});
+        captured.list.push_back(
+            {slot.value_offset, slot.value_size, slot.buffer.lock(), slot.local_bytes});
         require(!slot.has_buffer || captured.list.back().buffer, CL_INVALID_KERNEL_ARGS,
                 "an argument's buffer has been released");
     }

@@ -9,20 +9,23 @@ namespace yoke::runtime {
 /// A kernel's arguments as they stood when a launch was enqueued.
 struct CapturedArguments {
     struct Argument {
-        std::span<const std::byte> value;  ///< Points into `values`.
+        std::uint32_t value_offset = 0;
+        std::uint32_t value_size = 0;
         Ref<Buffer> buffer;
         std::uint64_t local_bytes = 0;
     };
 
-    CapturedArguments() = default;
-    CapturedArguments(CapturedArguments&&) = default;
-
+    /// Empty for a pointer.
+    std::span<const std::byte> value_of(const Argument& argument) const {
+        return {values.data() + argument.value_offset, argument.value_size};
+    }
     std::uint64_t local_bytes() const;
 
-    std::vector<Argument> list;
-    std::vector<std::byte> values;
+    SmallVector<Argument, 12> list;
+    SmallVector<std::byte, 128> values;
 };
 
+/// As OpenCL requires, no other thread may use a kernel while one sets its arguments.
 class Kernel final : public Object {
 public:
     using ApiHandle = cl_kernel;
@@ -57,7 +60,8 @@ public:
 
 private:
     struct Slot {
-        std::size_t value_offset = 0;
+        std::uint32_t value_offset = 0;
+        std::uint32_t value_size = 0;
         std::weak_ptr<Buffer> buffer;  ///< A kernel must not keep a released buffer's memory.
         std::uint64_t local_bytes = 0;
         bool has_buffer = false;
@@ -67,7 +71,7 @@ private:
     Ref<Program> program_;
     Ref<KernelCode> code_;
     const KernelLimits* limits_ = nullptr;
-    mutable std::mutex mutex_;
+
     std::vector<Slot> slots_;
     std::vector<std::byte> values_;
 };

@@ -7,6 +7,8 @@ namespace {
 
 /// A program that is far ahead of its device would otherwise have every launch timed.
 constexpr std::size_t max_being_timed = 2;
+/// Asking the policy would be a twentieth of a tiny launch's time.
+constexpr unsigned short_answers = 63;
 
 }  // namespace
 
@@ -20,6 +22,13 @@ KernelHistory::SizeClass& KernelHistory::size_class(std::uint64_t work_items) {
 }
 
 scheduler::Proposal KernelHistory::propose(std::uint64_t work_items) {
+    constexpr auto relaxed = std::memory_order_relaxed;
+    const unsigned left = short_answers_left_.load(relaxed);
+    if (left > 0 && short_work_items_.load(relaxed) == work_items) {
+        short_answers_left_.store(left - 1, relaxed);
+        return {{}, scheduler::too_short_to_split};
+    }
+
     const std::scoped_lock lock(mutex_);
     auto& [policy, being_timed] = size_class(work_items);
     for (; !being_timed.empty(); being_timed.pop_front()) {
@@ -32,6 +41,9 @@ scheduler::Proposal KernelHistory::propose(std::uint64_t work_items) {
     scheduler::Proposal proposal =
         policy.propose(static_cast<double>(work_items), to_seconds(host_time_ns()));
     proposal.wants_timing &= being_timed.size() < max_being_timed;
+    short_work_items_.store(work_items, relaxed);
+    short_answers_left_.store(
+        proposal.whole_reason == scheduler::too_short_to_split ? short_answers : 0, relaxed);
     return proposal;
 }
 

@@ -37,6 +37,11 @@ private:
     const Team& team_;
     std::mutex mutex_;
     std::map<int, SizeClass> classes_;
+
+    // Launches of this size are answered without the lock that many more times. Races only
+    // miscount.
+    std::atomic<std::uint64_t> short_work_items_{0};
+    std::atomic<unsigned> short_answers_left_{0};
 };
 
 }  // namespace yoke::runtime

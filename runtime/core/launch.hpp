@@ -16,6 +16,6 @@ struct Launch {
     std::uint64_t work_items() const { return scheduler::volume(shape.global_size); }
 };
 
-std::unique_ptr<Work> launch_work(Launch launch);
+std::unique_ptr<Work> launch_work(Launch&& launch);
 
 }  // namespace yoke::runtime

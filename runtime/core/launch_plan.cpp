@@ -22,7 +22,9 @@ std::string key_of(const Launch& launch, const compiler::KernelSummary& summary,
     const LaunchShape& shape = launch.shape;
     append_bytes(key, shape.dimensions, shape.global_offset, shape.global_size, shape.local_size);
     for (const std::uint32_t index : summary.footprint_arguments) {
-        const std::span<const std::byte> value = launch.arguments.list.at(index).value;
+        if (index >= launch.arguments.list.size()) continue;
+        const std::span<const std::byte> value =
+            launch.arguments.value_of(launch.arguments.list[index]);
         key.append(reinterpret_cast<const char*>(value.data()), value.size());
     }
     for (const auto& argument : launch.arguments.list) {
@@ -42,7 +44,8 @@ std::vector<BufferFootprint> footprints_of(const Launch& launch,
     std::vector<compiler::ArgumentValue> values;
     values.reserve(arguments.size());
     for (const auto& argument : arguments) {
-        values.push_back({argument.value, argument.buffer ? argument.buffer->size_bytes() : 0});
+        values.push_back({launch.arguments.value_of(argument),
+                          argument.buffer ? argument.buffer->size_bytes() : 0});
     }
     const LaunchShape& shape = launch.shape;
     const std::vector<compiler::Footprint> by_argument =
@@ -79,9 +82,9 @@ std::vector<std::string> names_of(const Launch& launch, std::span<Storage* const
 
 }  // namespace
 
-std::vector<Storage*> storages_of(const Launch& launch) {
-    std::vector<Storage*> storages;
-    storages.reserve(launch.arguments.list.size());
+Storages storages_of(const Launch& launch) {
+    Storages storages;
+
     for (const auto& argument : launch.arguments.list) {
         if (argument.buffer && index_in(storages, *argument.buffer) == storages.size()) {
             storages.push_back(&argument.buffer->storage());
@@ -92,7 +95,7 @@ std::vector<Storage*> storages_of(const Launch& launch) {
 
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
                             std::span<const MemberWeight> weights) {
-    const std::vector<Storage*> storages = storages_of(launch);
+    const Storages storages = storages_of(launch);
     return launch.code->plans().find_or_make(key_of(launch, summary, storages, weights), [&] {
         const auto footprints = [&](const GroupBox& groups) {
             return footprints_of(launch, summary, storages, groups);
@@ -103,7 +106,7 @@ PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary&
 }
 
 Share share_without_analysis(const Launch& launch, MemberId member) {
-    const std::vector<Storage*> storages = storages_of(launch);
+    const Storages storages = storages_of(launch);
     Share share{member, launch.shape.all_groups(), std::vector<BufferAccess>(storages.size())};
     for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
         const Buffer* buffer = launch.arguments.list[index].buffer.get();

@@ -4,9 +4,11 @@
 
 namespace yoke::runtime {
 
+using Storages = SmallVector<Storage*, 12>;
+
 /// The storages that a launch's arguments point into, each once, in the arguments' order. A share's
 /// accesses are in this order too.
-std::vector<Storage*> storages_of(const Launch& launch);
+Storages storages_of(const Launch& launch);
 
 /// Divides a launch by weight, if its footprints allow. One weight gives one share of everything.
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,

@@ -40,7 +40,7 @@ std::unique_ptr<Work> map_work(Buffer& buffer, scheduler::Range range, bool keep
         if (is_large || (buffer->flags() & CL_MEM_ALLOC_HOST_PTR)) {
             storage.pin_host_copy(storage.team().lead());
         }
-        execution.begin_host_work();
+        execution.count_preparation_as_work();
         if (keeps_contents && !make_current_on_host(storage, Region(range), execution))
             return false;
         if (!execution.follow_prerequisites()) return false;
@@ -66,7 +66,7 @@ std::unique_ptr<Work> unmap_work(Buffer& buffer, const Buffer::Mapping& mapping)
 
 std::unique_ptr<Work> migration_work(std::vector<Ref<Buffer>> buffers, bool to_host) {
     return make_work([buffers = std::move(buffers), to_host](Execution& execution) {
-        execution.begin_host_work();
+        execution.count_preparation_as_work();
         const auto has_moved = [&](const auto& buffer) {
             return migrate(*buffer, to_host, execution);
         };

@@ -105,7 +105,7 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
     if (const std::string& failure = code.signature().rewrite_failure; !failure.empty()) {
         return whole(failure, true);
     }
-    if (code.are_splits_forbidden()) return whole("a member refused its share", true);
+    if (code.are_splits_forbidden()) return whole("a member failed to take its share", true);
 
     if (machine.settings.policy == Policy::by_weight) {
         Weights weights;

@@ -36,6 +36,9 @@ public:
 private:
     friend class CommandGraph;
 
+    /// All the resolved commands are complete when these are done.
+    const Tickets& latest_tickets() const { return is_in_order() ? fence_tickets_ : issued_; }
+
     Ref<Context> context_;
     cl_command_queue_properties properties_;
     std::vector<cl_queue_properties> property_list_;
@@ -43,11 +46,13 @@ private:
     CallbackCount undelivered_callbacks_;
     std::atomic<cl_int> unreported_failure_{CL_SUCCESS};
 
-    // Guarded by the graph's lock. The *fence* is the latest command that all later ones follow: a
-    // barrier, or any command of an in-order queue.
+    // The *fence* is the latest command that all later ones follow: a barrier, or any command of an
+    // in-order queue.
+    std::mutex mutex_;  ///< Taken before the graph's.
     Ref<Event> unresolved_fence_;
-    Tickets fence_tickets_;
-    std::unordered_set<Ref<Event>> unresolved_;  ///< Of an out-of-order queue.
+    Tickets fence_tickets_;  ///< Of the latest fence that is resolved.
+    // Of an out-of-order queue only.
+    std::unordered_set<Ref<Event>> unresolved_;
     Tickets issued_;
 };
 

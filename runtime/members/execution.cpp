@@ -3,6 +3,7 @@
 namespace yoke::runtime {
 
 void Execution::come_after(Tickets& tickets) {
+    if (tickets.empty()) return;
     tickets.drop_known_done();
     for (Ticket& ticket : tickets.list()) {
         if (ticket.lane != &lane_on(ticket.lane->member())) {
@@ -21,6 +22,7 @@ bool Execution::waits_for_all_but(const Member* member) {
         } else if (ticket.status() != CL_COMPLETE) {
             return false;
         }
+        if (host_start_ns_ != 0) begin_host_work();
     }
     prerequisites_.drop_known_done();
     return true;
@@ -47,7 +49,10 @@ Ticket Execution::submit_to_lane(Member& member, const Operation& operation, boo
         after.push_back(ticket.signal);
     }
     Ticket ticket = lane.submit(operation, after, wants_signal);
-    std::erase_if(prerequisites_.list(), is_on_sister_lane);
+    if (const auto* read = std::get_if<operation::Read>(&operation); read && !read->blocking) {
+        member.pending_reads().add(ticket, read->block, read->host);
+    }
+    if (!after.empty()) prerequisites_.drop_if(is_on_sister_lane);
     return ticket;
 }
 
@@ -56,7 +61,8 @@ const Ticket& Execution::submit(Member& member, const Operation& operation) {
 }
 
 Ticket Execution::submit_preparation(Member& member, const Operation& operation) {
-    Ticket ticket = submit_to_lane(member, operation, false);
+    Ticket ticket = preparation_is_the_work_ ? submit(member, operation)
+                                             : submit_to_lane(member, operation, false);
     prerequisites_.add(ticket);
     return ticket;
 }

@@ -38,21 +38,30 @@ public:
     /// Sees to it that every prerequisite has ended.
     [[nodiscard]] bool is_clear();
 
+    /// The same, whether or not the execution may block.
+    void wait_until_clear() { prerequisites_.wait(); }
+
     /// Submits part of the command itself. Expects is_clear_for(member).
     const Ticket& submit(Member& member, const Operation& operation);
 
     /// Submits something that only prepares for the command. Expects is_clear_for(member).
     Ticket submit_preparation(Member& member, const Operation& operation);
 
+    /// For a command that only moves data: what prepares for other commands is its own work.
+    void count_preparation_as_work() {
+        preparation_is_the_work_ = true;
+        begin_host_work();
+    }
+
     /// For a command with nothing to submit: makes it end when its prerequisites have.
     [[nodiscard]] bool follow_prerequisites();
 
-    /// Notes that the command's own work starts now, on the host.
+    /// Notes that the command's own work starts now, on the host, or after its next wait.
     void begin_host_work() { host_start_ns_ = options_.timed ? host_time_ns() : 0; }
     std::uint64_t host_start_ns() const { return host_start_ns_; }
 
     /// The command is complete when these are done; at once, if there are none.
-    std::vector<Ticket>& submitted() { return submitted_; }
+    TicketList& submitted() { return submitted_; }
 
 private:
     Ticket submit_to_lane(Member& member, const Operation& operation, bool wants_signal);
@@ -60,7 +69,8 @@ private:
 
     Tickets& prerequisites_;
     Options options_;
-    std::vector<Ticket> submitted_;
+    TicketList submitted_;
+    bool preparation_is_the_work_ = false;
     std::uint64_t host_start_ns_ = 0;
 };
 

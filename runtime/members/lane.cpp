@@ -56,7 +56,8 @@ Ticket Lane::submit(const Operation& operation, const Signals& after, bool wants
     } else {
         const std::scoped_lock lock(mutex_);
         ticket.signal = enqueue(operation, after, wants_signal);
-        ticket.sequence = ++submitted_;
+        ticket.sequence = submitted_.load(std::memory_order_relaxed) + 1;
+        submitted_.store(ticket.sequence, std::memory_order_release);
     }
     count_traffic(operation);
     return ticket;
@@ -104,7 +105,7 @@ void Tickets::add(std::span<const Ticket> tickets) {
 }
 
 void Tickets::drop_known_done() {
-    std::erase_if(tickets_, [](const Ticket& ticket) { return ticket.is_known_done(); });
+    drop_if([](const Ticket& ticket) { return ticket.is_known_done(); });
 }
 
 void Tickets::wait() {

@@ -2,6 +2,7 @@
 
 #include <CL/cl.h>
 
+#include <algorithm>
 #include <atomic>
 #include <functional>
 #include <memory>
@@ -11,6 +12,7 @@
 
 #include "runtime/members/operation.hpp"
 #include "runtime/support/clock.hpp"
+#include "runtime/support/small_vector.hpp"
 
 namespace yoke::runtime {
 
@@ -56,6 +58,8 @@ struct Ticket {
     void ensure_signal();
 };
 
+using TicketList = SmallVector<Ticket, 2>;
+
 /// An in-order queue of one member. Everything in it can run without the application's help, so
 /// every wait for it ends. Lanes live as long as the process, and any thread may use them.
 class Lane {
@@ -99,17 +103,21 @@ public:
     void add(const Ticket& ticket);
     void add(std::span<const Ticket> tickets);
 
+    void drop_if(auto&& is_dropped) {
+        tickets_.erase(std::remove_if(tickets_.begin(), tickets_.end(), is_dropped),
+                       tickets_.end());
+    }
     void drop_known_done();
 
     /// Waits for all, and is empty afterwards unless it throws.
     void wait();
 
     bool empty() const { return tickets_.empty(); }
-    std::vector<Ticket>& list() { return tickets_; }
-    const std::vector<Ticket>& list() const { return tickets_; }
+    TicketList& list() { return tickets_; }
+    const TicketList& list() const { return tickets_; }
 
 private:
-    std::vector<Ticket> tickets_;
+    TicketList tickets_;
 };
 
 }  // namespace yoke::runtime

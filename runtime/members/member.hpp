@@ -7,6 +7,7 @@
 
 #include "runtime/members/device_profile.hpp"
 #include "runtime/members/lane.hpp"
+#include "runtime/members/pending_reads.hpp"
 #include "runtime/support/lazy.hpp"
 #include "scheduler/ids.hpp"
 
@@ -49,6 +50,7 @@ public:
     const MemberOptions& options() const { return options_; }
     const DeviceProfile& profile() const { return profile_; }
     MemberCounters& counters() { return counters_; }
+    PendingReads& pending_reads() { return pending_reads_; }
 
     /// The lane for application queues of that slot. Only timed lanes' signals know their times,
     /// and those signals cost several times as much.
@@ -86,6 +88,7 @@ private:
     DeviceProfile profile_;
     MemberOptions options_;
     MemberCounters counters_;
+    PendingReads pending_reads_;
     std::array<std::array<Lazy<std::unique_ptr<Lane>>, lane_slots>, 2> lanes_;
 };
 

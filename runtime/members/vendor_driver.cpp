@@ -112,6 +112,7 @@ void describe(VendorDevice& device, std::size_t ordinal) {
     profile.peak_rate =
         1.0 * profile.compute_units * profile.clock_mhz * lanes_per_compute_unit(profile, query);
     profile.identity = identity_of(profile, query, ordinal);
+    device.needs_short_views = profile.platform_name == "NVIDIA CUDA";
 
     if (!query.value<cl_bool>(CL_DEVICE_AVAILABLE)) {
         device.problem = "its driver says that it is not available";

@@ -16,6 +16,9 @@ struct VendorDevice {
     cl_device_id device = nullptr;
     DeviceProfile profile;
     std::string problem;  ///< Why it cannot be a member. Empty if it can.
+    /// NVIDIA's driver (580) crashes on releasing sub-buffers that partly overlap. Its kernels take
+    /// a bare address, so sub-buffers one unit of alignment long serve, and those never do.
+    bool needs_short_views = false;
 };
 
 struct VendorDriver {

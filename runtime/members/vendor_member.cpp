@@ -61,7 +61,7 @@ private:
         cl_int code = CL_SUCCESS;
         cl_mem memory = device_.api.clCreateBuffer(context(), flags, size_bytes, data, &code);
         check_vendor(code, "allocate memory");
-        return std::make_unique<VendorAllocation>(device_.api, memory);
+        return std::make_unique<VendorAllocation>(device_, memory, size_bytes);
     }
 
     /// OpenCL lets a driver keep a copy of wrapped memory, so see whether changes pass both ways

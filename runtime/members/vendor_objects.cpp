@@ -16,12 +16,14 @@ cl_program create_program(const VendorApi& api, cl_context context, const std::s
 }  // namespace
 
 std::unique_ptr<Allocation> VendorAllocation::view(scheduler::Range range) {
+    if (device_.needs_short_views)
+        range.end = std::min(range.begin + device_.profile.alignment_bytes, size_bytes_);
     const cl_buffer_region region{range.begin, range.size()};
     cl_int code = CL_SUCCESS;
-    cl_mem part = api_.clCreateSubBuffer(memory_.get(), CL_MEM_READ_WRITE,
-                                         CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
+    cl_mem part = device_.api.clCreateSubBuffer(memory_.get(), CL_MEM_READ_WRITE,
+                                                CL_BUFFER_CREATE_TYPE_REGION, &region, &code);
     check_vendor(code, "create a sub-buffer");
-    return std::make_unique<VendorAllocation>(api_, part);
+    return std::make_unique<VendorAllocation>(device_, part, range.size());
 }
 
 VendorKernel::VendorKernel(const VendorDevice& device, cl_kernel kernel)

@@ -10,8 +10,10 @@ namespace yoke::runtime {
 
 class VendorAllocation final : public Allocation {
 public:
-    VendorAllocation(const VendorApi& api, cl_mem memory)
-        : api_(api), memory_(memory, api.clReleaseMemObject) {}
+    VendorAllocation(const VendorDevice& device, cl_mem memory, std::uint64_t size_bytes)
+        : device_(device),
+          memory_(memory, device.api.clReleaseMemObject),
+          size_bytes_(size_bytes) {}
 
     std::unique_ptr<Allocation> view(scheduler::Range range) override;
 
@@ -20,8 +22,9 @@ public:
     }
 
 private:
-    const VendorApi& api_;
+    const VendorDevice& device_;
     VendorHandle<cl_mem> memory_;
+    std::uint64_t size_bytes_;
 };
 
 class VendorKernel final : public MemberKernel {

@@ -174,7 +174,8 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
                                           : Parts<MemoryId>{{memory_of(first_user), {block}}},
                 execution);
 
-    const bool in_lane = goes_in_lane(legs, host);
+    const bool in_lane =
+        goes_in_lane(legs, host) && !legs[0].member->pending_reads().may_fill(legs[0].blocks, host);
     if (!(in_lane ? execution.is_clear_for(*legs[0].member) : may_transfer_here(legs, execution))) {
         return false;
     }

@@ -140,6 +140,25 @@ TEST_F(Kernels, TakeConstantAndNullBuffers) {
     EXPECT_EQ(contents(queue, data), Words(items, 1210));
 }
 
+TEST_F(Kernels, ReadOverlappingSubBuffersToTheirEndsAsConstantAndGlobal) {
+    constexpr size_t count = 8192;
+    constexpr size_t bytes = count * sizeof(cl_uint);
+    const Program program = build(R"(
+        kernel void sum(global uint* out, constant uint* a, global const uint* b) {
+            out[get_global_id(0)] = a[get_global_id(0)] + b[get_global_id(0)];
+        })");
+    const Kernel sum = create(clCreateKernel, program, "sum");
+    const Buffer parent = buffer_of(sequence(16 * count));
+    const Buffer out = make_buffer(bytes);
+    for (const cl_uint first : {0, 1024, 2048, 100 * 1024}) {
+        const Buffer a = make_sub_buffer(parent, first * sizeof(cl_uint), bytes);
+        const Buffer b = make_sub_buffer(parent, 3072 * sizeof(cl_uint), bytes);
+        set_arguments(sum, out, a, b);
+        launch(queue, sum, count);
+        EXPECT_EQ(contents(queue, out), sequence(count, first + 3072, 2));
+    }
+}
+
 TEST_F(Kernels, ShareLocalMemoryWithinAGroup) {
     const Buffer sums = make_buffer(12 * sizeof(cl_uint));
     launch(queue, kernel_with("sum_groups", sums, data, LocalMemory{group_size * 4}), items);

@@ -1,0 +1,102 @@
+#include "runtime/core/share_submitter.hpp"
+
+#include "runtime/memory/coherence.hpp"
+#include "runtime/support/error.hpp"
+
+namespace yoke::runtime {
+
+using namespace scheduler;
+
+ShareSubmitter::ShareSubmitter(const Launch& launch)
+    : launch_(launch), storages_(storages_of(launch)), lock_order_(storages_) {
+    std::ranges::sort(lock_order_);
+}
+
+bool ShareSubmitter::is_in_place_on(Member& member) const {
+    return std::ranges::all_of(launch_.arguments.list, [&](const auto& argument) {
+        if (!argument.buffer) return true;
+        const Storage& storage = argument.buffer->storage();
+        const Range range = argument.buffer->range();
+        return storage.is_held_only_by(range, storage.memory_of(member)) &&
+               storage.last_user.uniform(range) == member.id();
+    });
+}
+
+std::uint64_t ShareSubmitter::bytes_to_move(const Share& share) const {
+    std::uint64_t total = 0;
+    for (std::size_t index = 0; index < storages_.size(); ++index) {
+        total += runtime::bytes_to_move(*storages_[index], share.accesses[index].needed,
+                                        team()[share.member]);
+    }
+    return total;
+}
+
+bool ShareSubmitter::bring_data(const Share& share, Execution& execution) const {
+    Member& member = team()[share.member];
+    for (std::size_t index = 0; index < storages_.size(); ++index) {
+        storages_[index]->allocation_on(member, execution);
+        if (!make_current(*storages_[index], share.accesses[index].needed, member, execution)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+void ShareSubmitter::note_accesses(std::span<const Share* const> shares) const {
+    for (std::size_t index = 0; index < storages_.size(); ++index) {
+        Storage& storage = *storages_[index];
+        // Of several readers the first is remembered, and a writer above any reader.
+        for (auto share = shares.rbegin(); share != shares.rend(); ++share) {
+            storage.last_user.assign((*share)->accesses[index].needed, (*share)->member);
+        }
+        for (const Share* share : shares) {
+            const Region& written = share->accesses[index].written;
+            storage.last_user.assign(written, share->member);
+            storage.note_written(written, storage.memory_of(team()[share->member]));
+        }
+    }
+}
+
+ShareSubmitter::BoundArguments ShareSubmitter::arguments_on(Member& member,
+                                                            const Execution& execution) const {
+    BoundArguments bound;
+    for (const auto& argument : launch_.arguments.list) {
+        Allocation* memory =
+            argument.buffer ? &argument.buffer->argument_on(member, execution) : nullptr;
+        bound.push_back({launch_.arguments.value_of(argument), memory, argument.local_bytes});
+    }
+    return bound;
+}
+
+void ShareSubmitter::submit(Member& member, const operation::Launch& operation,
+                            Execution& execution) const {
+    const Ticket& ticket = execution.submit(member, operation);
+    for (Storage* storage : storages_) storage->users.add(ticket);
+    if (launch_.code->machine().stats) {
+        member.counters().groups += operation.shape.all_groups().group_count();
+    }
+}
+
+void ShareSubmitter::submit_whole(Member& member, bool member_picks_local_size,
+                                  Execution& execution) const {
+    MemberKernel& kernel = *launch_.code->kernel_on(member, Variant::whole);
+    submit(member,
+           {kernel, arguments_on(member, execution), launch_.shape, member_picks_local_size},
+           execution);
+}
+
+void ShareSubmitter::submit_share(const Share& share, Execution& execution) const {
+    Member& member = team()[share.member];
+    const Variant variant = launch_.code->share_variant();
+    MemberKernel* kernel = launch_.code->kernel_on(member, variant);
+    require(kernel, CL_OUT_OF_RESOURCES, "a member cannot build its share");
+
+    BoundArguments arguments = arguments_on(member, execution);
+    compiler::ShareArgument whole;
+    std::ranges::copy(share.groups.begin, whole.first_group.begin());
+    std::ranges::copy(launch_.shape.all_groups().end, whole.whole_group_count.begin());
+    if (variant == Variant::split) arguments.push_back({std::as_bytes(std::span(&whole, 1))});
+    submit(member, {*kernel, arguments, launch_.shape.part(share.groups)}, execution);
+}
+
+}  // namespace yoke::runtime

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "runtime/core/launch_plan.hpp"
+
+namespace yoke::runtime {
+
+/// The steps that take a launch, or a share of it, to a member. Hold the StorageLock for all.
+class ShareSubmitter {
+public:
+    /// The launch must outlive it.
+    explicit ShareSubmitter(const Launch& launch);
+
+    /// The launch's storages, as StorageLock takes them.
+    std::span<Storage* const> lock_order() const { return lock_order_; }
+
+    /// When the member alone has all the bytes, it does not matter which the kernel touches.
+    bool is_in_place_on(Member& member) const;
+
+    std::uint64_t bytes_to_move(const scheduler::Share& share) const;
+
+    /// False if that would have to block.
+    [[nodiscard]] bool bring_data(const scheduler::Share& share, Execution& execution) const;
+
+    void submit_whole(Member& member, bool member_picks_local_size, Execution& execution) const;
+    void submit_share(const scheduler::Share& share, Execution& execution) const;
+
+    /// Records where the shares, which have been submitted, leave the data.
+    void note_accesses(std::span<const scheduler::Share* const> shares) const;
+
+private:
+    using BoundArguments = SmallVector<BoundArgument, 16>;
+
+    const Team& team() const { return launch_.code->machine().team; }
+    BoundArguments arguments_on(Member& member, const Execution& execution) const;
+    void submit(Member& member, const operation::Launch& operation, Execution& execution) const;
+
+    const Launch& launch_;
+    Storages storages_;  ///< In the order of a share's accesses.
+    Storages lock_order_;
+};
+
+}  // namespace yoke::runtime

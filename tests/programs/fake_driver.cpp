@@ -1,0 +1,108 @@
+// A driver of ICD version 2 that passes everything on to PoCL, but for the one fault named by
+// FAKE_DRIVER_FAULT: "build", "allocate" or "launch". With "old" it is an OpenCL 1.1 driver
+// instead.
+
+#include <CL/cl_icd.h>
+#include <dlfcn.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <string>
+
+#include "runtime/members/vendor_api.hpp"
+
+namespace {
+
+bool has_fault(const std::string& name) {
+    const char* fault = std::getenv("FAKE_DRIVER_FAULT");
+    return fault && name == fault;
+}
+
+cl_platform_id real_platform() {
+    static cl_platform_id platform = [] {
+        void* library = dlopen("libpocl.so.2", RTLD_LAZY);
+        const auto find = reinterpret_cast<void* (*)(const char*)>(
+            dlsym(library, "clGetExtensionFunctionAddress"));
+        cl_platform_id first = nullptr;
+        reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"))(1, &first,
+                                                                                    nullptr);
+        return first;
+    }();
+    return platform;
+}
+
+const cl_icd_dispatch& real() {
+    return **reinterpret_cast<cl_icd_dispatch**>(real_platform());
+}
+
+cl_int get_platform_info(cl_platform_id, cl_platform_info name, size_t, void* value, size_t* size) {
+    const std::string text = name != CL_PLATFORM_VERSION ? "Fake"
+                             : has_fault("old")          ? "OpenCL 1.1 Fake"
+                                                         : "OpenCL 3.0 Fake";
+    if (value) std::memcpy(value, text.c_str(), text.size() + 1);
+    if (size) *size = text.size() + 1;
+    return CL_SUCCESS;
+}
+
+cl_int get_device_ids(cl_platform_id, cl_device_type type, cl_uint capacity, cl_device_id* devices,
+                      cl_uint* count) {
+    return real().clGetDeviceIDs(real_platform(), type, capacity, devices, count);
+}
+
+cl_context create_context(const cl_context_properties*, cl_uint count, const cl_device_id* devices,
+                          void*, void*, cl_int* code) {
+    return real().clCreateContext(nullptr, count, devices, nullptr, nullptr, code);
+}
+
+template <cl_int code>
+cl_int fail() {
+    return code;
+}
+
+cl_mem fail_to_allocate(cl_context, cl_mem_flags, size_t, void*, cl_int* code) {
+    *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
+    return nullptr;
+}
+
+template <class Function>
+void* address(Function function) {
+    return reinterpret_cast<void*>(function);
+}
+
+void* find_for_platform(cl_platform_id, const char* wanted) {
+    const std::string name = wanted;
+    if (name == "clGetPlatformInfo") return address(get_platform_info);
+    if (name == "clGetDeviceIDs") return address(get_device_ids);
+    if (name == "clCreateContext") return address(create_context);
+    if (name == "clBuildProgram" && has_fault("build"))
+        return address(fail<CL_BUILD_PROGRAM_FAILURE>);
+    if (name == "clCreateBuffer" && has_fault("allocate")) return address(fail_to_allocate);
+    if (name == "clEnqueueNDRangeKernel" && has_fault("launch")) {
+        return address(fail<CL_OUT_OF_RESOURCES>);
+    }
+#define PASS_ON(function) \
+    if (name == #function) return address(real().function);
+    YOKE_VENDOR_FUNCTIONS(PASS_ON)
+    return nullptr;
+}
+
+cl_int get_platforms(cl_uint, cl_platform_id* platforms, cl_uint* count) {
+    static cl_icd_dispatch table{};
+    static cl_icd_dispatch* handle = &table;
+    if (has_fault("old")) {
+        table.clGetPlatformInfo = get_platform_info;
+    } else {
+        table.clGetPlatformIDs = reinterpret_cast<cl_api_clGetPlatformIDs>(0x4F50454E434C3331);
+    }
+    if (platforms) *platforms = reinterpret_cast<cl_platform_id>(&handle);
+    if (count) *count = 1;
+    return CL_SUCCESS;
+}
+
+}  // namespace
+
+extern "C" [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* wanted) {
+    const std::string name = wanted;
+    if (name == "clIcdGetPlatformIDsKHR") return address(get_platforms);
+    return name == "clIcdGetFunctionAddressForPlatformKHR" ? address(find_for_platform) : nullptr;
+}

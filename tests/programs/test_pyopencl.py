@@ -1,0 +1,74 @@
+"""PyOpenCL's generated kernels, and exact byte counts of what coherence moves."""
+
+import sys
+
+from harness import SOURCE, THREE_WAYS, ProgramTest
+
+PROLOGUE = """
+import numpy as np, pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices())
+queue = cl.CommandQueue(context)
+program = cl.Program(context, '''
+kernel void iota(global int* out) { out[get_global_id(0)] = get_global_id(0); }
+kernel void add(global const int* in, global int* out) {
+    out[get_global_id(0)] += in[get_global_id(0)];
+}''').build()
+n = 3 * 1024
+a, b = (cl.Buffer(context, 0, 4 * n) for _ in range(2))
+def read(buffer, first, count):
+    values = np.empty(count, np.int32)
+    cl.enqueue_copy(queue, values, buffer, device_offset=4 * first)
+    return list(values)
+"""
+THIRD = 4096
+
+
+class PyOpenCL(ProgramTest):
+    def test_arrays_reductions_and_scans_are_right_and_split(self):
+        example = SOURCE / "examples/pyopencl_arrays.py"
+        # Otherwise PoCL compiles each kernel again for shares that have an offset.
+        unspecialised = {"POCL_WORK_GROUP_SPECIALIZATION": "0"}
+        _, _, kernels = self.on_yoke(THREE_WAYS, sys.executable, example, **unspecialised)
+        split = [name for name, kernel in kernels.items() if kernel["split_launches"] > 0]
+        self.assertGreaterEqual(len(split), 4, kernels)
+
+
+class Traffic(ProgramTest):
+    def traffic(self, script):
+        _, members, _ = self.on_yoke(THREE_WAYS, sys.executable, "-c", PROLOGUE + script)
+        return [[member[way] for member in members] for way in ("bytes_in", "bytes_out")]
+
+    def test_fresh_buffers_move_nothing_and_a_small_read_moves_what_it_asks(self):
+        script = """
+program.iota(queue, (n,), (64,), a)
+program.add(queue, (n,), (64,), a, b)
+assert read(b, 2047, 3) == [2047, 2048, 2049]
+"""
+        self.assertEqual(self.traffic(script), [[0, 0, 0], [0, 4, 8]])
+
+    def test_a_write_goes_to_each_bytes_last_user(self):
+        script = """
+program.add(queue, (n,), (64,), a, b)
+cl.enqueue_copy(queue, a, np.full(n, 5, np.int32))
+program.add(queue, (n,), (64,), a, b)
+assert read(b, 0, n) == [5] * n
+"""
+        self.assertEqual(self.traffic(script), [[THIRD] * 3, [THIRD] * 3])
+
+    def test_what_must_be_overwritten_is_not_fetched(self):
+        script = """
+cl.enqueue_copy(queue, a, np.ones(n, np.int32))
+program.iota(queue, (n,), (64,), a)
+assert read(a, n - 1, 1) == [n - 1]
+"""
+        self.assertEqual(self.traffic(script), [[3 * THIRD, 0, 0], [0, 0, 4]])
+
+    def test_copies_and_fills_of_a_split_buffer_stay_on_its_members(self):
+        script = """
+program.iota(queue, (n,), (64,), a)
+cl.enqueue_copy(queue, b, a)
+cl.enqueue_fill_buffer(queue, a, np.int32(7), 0, 4 * n)
+program.add(queue, (n,), (64,), a, b)
+assert read(b, 1500, 1) == [1507]
+"""
+        self.assertEqual(self.traffic(script), [[0, 0, 0], [0, 4, 0]])

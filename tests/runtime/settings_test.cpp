@@ -1,0 +1,130 @@
+#include <gmock/gmock.h>
+
+#include <filesystem>
+#include <fstream>
+
+#include "runtime/members/survey.hpp"
+#include "runtime/support/member_list.hpp"
+#include "runtime/support/vendor_list.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+TEST(MemberList, ReadsNamesAndKeysInAnyCaseAndSpacing) {
+    EXPECT_THAT(parse_member_list(" GPU:Weight = 2.5 , H100 pcie:memory=private"),
+                ElementsAre(MemberRequest{"gpu", false, 2.5}, MemberRequest{"h100 pcie", true, 1}));
+}
+
+TEST(MemberList, ANameGivenTwiceMakesBothPrivate) {
+    EXPECT_THAT(parse_member_list("pocl,gpu,PoCL"),
+                ElementsAre(MemberRequest{"pocl", true}, MemberRequest{"gpu", false},
+                            MemberRequest{"pocl", true}));
+}
+
+TEST(MemberList, RefusalsNameTheCause) {
+    std::string too_many = "a";
+    for (int i = 0; i < 62; ++i) too_many += ",a";
+    const std::pair<std::string, const char*> cases[] = {{"gpu,", "no name"},
+                                                         {"gpu:weight=0", "not a weight"},
+                                                         {"gpu:weight=2x", "'2x'"},
+                                                         {"gpu:weight=nan", "not a weight"},
+                                                         {"gpu:weight", "not a weight"},
+                                                         {"gpu:memory=shared", "memory=private"},
+                                                         {"gpu:speed=3", "'speed=3'"},
+                                                         {too_many, "limit is 62"}};
+    for (const auto& entry : cases) {
+        EXPECT_THAT([&] { parse_member_list(entry.first); },
+                    ThrowsMessage<std::invalid_argument>(HasSubstr(entry.second)));
+    }
+}
+
+class VendorList : public testing::Test {
+protected:
+    void SetUp() override { fs::create_directories(folder); }
+    void TearDown() override { fs::remove_all(folder); }
+
+    std::string write(const char* name, const std::string& text) const {
+        std::ofstream(folder / name, std::ios::binary) << text;
+        return folder / name;
+    }
+
+    const fs::path folder =
+        fs::temp_directory_path() / ("yoke-vendors-" + std::to_string(getpid()));
+};
+
+TEST_F(VendorList, IcdFilesReadAlikeHoweverTheyWereSaved) {
+    for (const char* text : {"libx.so", "libx.so\n", "libx.so\r\n", "\xEF\xBB\xBFlibx.so\r\n",
+                             "\n  libx.so \n\n", "libx.so\r\r"}) {
+        EXPECT_EQ(expand_vendor_entry(write("x.icd", text)).at(0).name, "libx.so") << text;
+    }
+}
+
+TEST_F(VendorList, AFolderGivesItsIcdFilesInOrderWithTheirProblems) {
+    write("b.icd", "libb.so");
+    write("a.icd", "\n");
+    write("notes.txt", "libc.so");
+    const std::vector<VendorLibrary> found = expand_vendor_entry(folder);
+    ASSERT_EQ(found.size(), 2U);
+    EXPECT_THAT(found[0].problem, HasSubstr("does not name a library"));
+    EXPECT_EQ(found[1].name, "libb.so");
+}
+
+TEST_F(VendorList, ByDefaultIsTheLoadersWithoutYoke) {
+    EXPECT_EQ(default_vendor_list("", ""), "/etc/OpenCL/vendors");
+    EXPECT_EQ(default_vendor_list("liba.so:libb.so", "/opt/icd/"), "liba.so:libb.so:/opt/icd/");
+    EXPECT_EQ(default_vendor_list("/x/libyoke.so", "/x/libyoke.so"), "/etc/OpenCL/vendors");
+    write("mine.icd", "/x/libyoke.so");
+    EXPECT_EQ(default_vendor_list("", folder), "/etc/OpenCL/vendors");
+    write("other.icd", "libb.so");
+    EXPECT_EQ(default_vendor_list("", folder), folder);
+}
+
+Survey invented_machine() {
+    Survey survey;
+    const auto add = [&](const char* name, const char* library, cl_device_type type, double peak) {
+        DeviceProfile& profile = survey.devices.emplace_back().profile;
+        profile = {.name = name, .platform_name = "Acme", .library = library, .type = type};
+        profile.peak_rate = peak;
+    };
+    add("Xeon", "/gpu/libpocl.so.2", CL_DEVICE_TYPE_CPU, 1);
+    add("RTX 4090", "libnv.so", CL_DEVICE_TYPE_GPU, 50);
+    add("RTX 3060", "libnv.so", CL_DEVICE_TYPE_GPU, 10);
+    add("Old", "libold.so", CL_DEVICE_TYPE_GPU, 99);
+    survey.devices.back().problem = "it has no compiler";
+    return survey;
+}
+
+std::vector<std::string> chosen_by(const char* list) {
+    std::vector<std::string> names;
+    for (const auto& member : choose_members(invented_machine(), parse_member_list(list)).members) {
+        names.push_back(member.options.name);
+    }
+    return names;
+}
+
+TEST(ChooseMembers, ByDefaultTakesEveryUsableDeviceAndTheFastestLeads) {
+    const MemberChoice choice = choose_members(invented_machine(), {});
+    EXPECT_EQ(choice.members.size(), 3U);
+    EXPECT_EQ(choice.lead, 1U);
+}
+
+TEST(ChooseMembers, MatchesKindsIndicesAndPartsOfNames) {
+    EXPECT_THAT(chosen_by("gpu"), ElementsAre("RTX 4090", "RTX 3060"));
+    EXPECT_THAT(chosen_by("2,0"), ElementsAre("RTX 3060", "Xeon"));
+    EXPECT_THAT(chosen_by("4090"), ElementsAre("RTX 4090"));
+    EXPECT_THAT(chosen_by("pocl,POCL"), ElementsAre("Xeon", "Xeon #2"));
+}
+
+TEST(ChooseMembers, ANameThatMatchesNothingUsableListsTheDevices) {
+    EXPECT_THAT([] { chosen_by("old"); }, ThrowsMessage<std::invalid_argument>(testing::AllOf(
+                                              HasSubstr("'old'"), HasSubstr("1: RTX 4090"),
+                                              HasSubstr("it has no compiler"))));
+}
+
+}  // namespace
+}  // namespace yoke::runtime
