@@ -35,6 +35,10 @@ struct DeviceProfile {
     std::uint64_t alignment_bytes = 128;
     std::vector<std::string> extensions;
 
+    /// PoCL before 7.0 aborts when one kernel runs twice at once, with and without a global offset.
+    /// So such a member has one lane, and a kernel of its own where it has twins.
+    bool kernels_must_not_overlap = false;
+
     bool is_cpu() const { return (type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU; }
     bool is_gpu() const { return (type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_GPU; }
     bool has_extension(std::string_view extension) const {

@@ -55,6 +55,7 @@ public:
     /// The lane for application queues of that slot. Only timed lanes' signals know their times,
     /// and those signals cost several times as much.
     Lane& lane(std::size_t slot, bool timed) {
+        if (profile_.kernels_must_not_overlap) std::tie(slot, timed) = std::pair(0, true);
         return *lanes_[timed][slot].get([&] { return make_lane(timed); });
     }
 

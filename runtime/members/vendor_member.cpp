@@ -31,7 +31,10 @@ public:
 
     std::unique_ptr<MemberProgram> build(const std::string& source,
                                          const std::string& options) override {
-        return std::make_unique<VendorProgram>(device_, context(), source, options);
+        // PoCL tells kernels apart by their source and options.
+        const bool needs_own = profile().kernels_must_not_overlap && index() > 0;
+        const std::string mark = needs_own ? fmt::format(" -D__yoke_member={}", index()) : "";
+        return std::make_unique<VendorProgram>(device_, context(), source, options + mark);
     }
 
     std::vector<std::byte> device_info(cl_device_info name) const override {

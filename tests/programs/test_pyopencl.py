@@ -32,6 +32,22 @@ class PyOpenCL(ProgramTest):
         split = [name for name, kernel in kernels.items() if kernel["split_launches"] > 0]
         self.assertGreaterEqual(len(split), 4, kernels)
 
+    def test_shares_that_overlap_in_time_do_not_trip_pocl(self):
+        script = """
+slow = cl.Program(context, '''kernel void slow(global int* out) {
+    uint x = get_global_id(0);
+    for (int i = 0; i < 2000000; ++i) x = x * x + 1;
+    out[get_global_id(0)] += x == 12345 ? 2 : 1;
+}''').build().slow
+queues = [queue, cl.CommandQueue(context)]
+for step in range(60):
+    slow(queues[step % 2], (3,), (1,), (a, b)[step % 2], global_offset=(step % 2,))
+queues[1].finish()
+assert read(a, 0, 4) + read(b, 0, 4) == [30, 30, 30, 0, 0, 30, 30, 30]
+"""
+        _, _, kernels = self.on_yoke(THREE_WAYS, sys.executable, "-c", PROLOGUE + script)
+        self.assertEqual(kernels["slow"]["split_launches"], 60)
+
 
 class Traffic(ProgramTest):
     def traffic(self, script):
