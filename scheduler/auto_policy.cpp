@@ -107,6 +107,7 @@ Proposal AutoPolicy::propose(double work_items, double now_seconds) {
 }
 
 bool AutoPolicy::accept(double move_seconds) {
+    if (lead_items_per_second_ == 0) return false;
     // Once a split runs, its moves are part of what is measured.
     const double spent_seconds = total_work_items_ / lead_items_per_second_;
     if (splits_observed_ > 0 || spent_seconds * possible_gain() >= 2 * move_seconds) return true;
@@ -129,6 +130,7 @@ void AutoPolicy::observe_whole(double work_items, double seconds) {
 
 void AutoPolicy::observe_split(std::span<const ShareTiming> shares, double wall_seconds,
                                double move_seconds) {
+    if (lead_items_per_second_ == 0 || is_lighter_than_timed(shares)) return start_afresh();
     double work_items = 0;
     for (const ShareTiming& share : shares) {
         work_items += share.work_items;
@@ -150,6 +152,28 @@ void AutoPolicy::observe_split(std::span<const ShareTiming> shares, double wall_
     if (losses_in_a_row_ >= (will_rebalance ? 5 : 2) ||
         (hopeless && splits_observed_ >= settling_launches))
         give_up();
+}
+
+/// The lead is not timed while a split runs, yet a kernel's arguments can make its work shrink.
+bool AutoPolicy::is_lighter_than_timed(std::span<const ShareTiming> shares) const {
+    double work_items = 0;
+    double busy_seconds = 0;
+    bool lead_was_quick = true;
+    for (const ShareTiming& share : shares) {
+        work_items += share.work_items;
+        busy_seconds += share.seconds;
+        if (share.member == lead_) {
+            lead_was_quick = share.work_items > 2 * lead_items_per_second_ * share.seconds;
+        }
+    }
+    return lead_was_quick && work_items > 2 * lead_items_per_second_ * busy_seconds;
+}
+
+void AutoPolicy::start_afresh() {
+    for (MemberSpeed& speed : members_) speed.items_per_second = 0;
+    lead_items_per_second_ = next_timing_seconds_ = total_work_items_ = retry_after_work_items_ = 0;
+    weights_.clear();
+    splits_observed_ = losses_in_a_row_ = 0;
 }
 
 void AutoPolicy::give_up() {

@@ -64,6 +64,8 @@ private:
     std::vector<MemberWeight> best_weights() const;
     std::string_view reason_to_stay_whole() const;
     bool timing_is_due(double now_seconds);
+    bool is_lighter_than_timed(std::span<const ShareTiming> shares) const;
+    void start_afresh();
     void give_up();
 
     MemberId lead_;

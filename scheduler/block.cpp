@@ -77,7 +77,7 @@ namespace {
 /// Makes a row the next of `block`. The second row sets the pitches; later ones must keep to them.
 bool extend(Block& block, Range row, std::uint64_t other_offset) {
     Extent& extent = block.extent;
-    if (extent.slices != 1) return false;
+    if (extent.slices != 1 || extent.rows == max_listed_ranges) return false;
     if (extent.rows == 1 && row.begin == block.buffer.offset + extent.width_bytes &&
         other_offset == block.other.offset + extent.width_bytes) {
         extent.width_bytes += row.size();

@@ -55,7 +55,8 @@ Block simplified(Block block);
 /// Cuts a block into parts of at most `max_bytes`, in order.
 std::vector<Block> cut_block(const Block& block, std::uint64_t max_bytes);
 
-/// Adds a linear copy to `blocks`, as a further row of the last one where its spacing fits.
+/// Adds a linear copy to `blocks`, as a further row of the last one where its spacing fits. No
+/// block gets more rows than can be listed.
 void append_row(std::vector<Block>& blocks, Range in_buffer, std::uint64_t other_offset);
 
 /// Blocks that copy a region between two memories that lay it out alike.

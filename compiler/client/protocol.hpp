@@ -65,8 +65,8 @@ void fields(auto& archive, ArgumentInfo& argument) {
 }
 
 void fields(auto& archive, KernelSignature& kernel) {
-    auto& [name, arguments, attributes, local_size, needs_share, failure] = kernel;
-    archive(name, arguments, attributes, local_size, needs_share, failure);
+    auto& [name, arguments, attributes, local_size, needs_share, failure, sees_groups] = kernel;
+    archive(name, arguments, attributes, local_size, needs_share, failure, sees_groups);
 }
 
 void fields(auto& archive, CompiledProgram& program) {

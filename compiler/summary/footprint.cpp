@@ -119,6 +119,13 @@ bool has_work_items(const GroupRange& groups) {
 
 }  // namespace
 
+bool may_write_through(const KernelSummary& summary, std::size_t argument) {
+    return !summary.accesses ||
+           std::ranges::any_of(summary.accesses->accesses, [&](const Access& access) {
+               return access.argument == argument && access.kind != AccessKind::read;
+           });
+}
+
 std::vector<Footprint> evaluate_footprints(const KernelSummary& summary,
                                            std::span<const ArgumentValue> arguments,
                                            const GroupRange& groups) {

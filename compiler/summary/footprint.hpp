@@ -48,6 +48,9 @@ struct GroupRange {
     std::array<std::uint64_t, 3> end_group{1, 1, 1};
 };
 
+/// Whether any launch could write through that argument.
+bool may_write_through(const KernelSummary& summary, std::size_t argument);
+
 /// One footprint for each argument; empty for those that are not buffers. The time taken does not
 /// grow with the size of the launch.
 std::vector<Footprint> evaluate_footprints(const KernelSummary& summary,

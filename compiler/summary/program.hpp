@@ -23,7 +23,8 @@ struct ArgumentInfo {
     std::string name;
     std::string type_name;
     ArgumentKind kind = ArgumentKind::value;
-    std::uint64_t size_bytes = 0;  ///< Of a `value` argument. A 3-vector has the size of a 4-vector.
+    std::uint64_t size_bytes =
+        0;  ///< Of a `value` argument. A 3-vector has the size of a 4-vector.
     bool is_const = false;
     bool is_restrict = false;
     bool is_volatile = false;
@@ -43,6 +44,9 @@ struct KernelSignature {
 
     /// Why shares of this kernel cannot be made to see the whole launch. Empty when they can.
     std::string rewrite_failure;
+
+    /// False when no work-item can tell how the launch is cut into work-groups.
+    bool sees_groups = true;
 };
 
 /// The last argument of a rewritten kernel, a `ulong8`. A share is launched with the whole launch's
@@ -60,8 +64,8 @@ struct CompiledProgram {
     std::string log;                       ///< Diagnostics, with the user's own line numbers.
     std::vector<KernelSignature> kernels;  ///< In source order.
 
-    /// Self-contained OpenCL C, with includes, conditionals and the user's macros resolved. Building
-    /// it again with `member_options` gives the same program.
+    /// Self-contained OpenCL C, with includes, conditionals and the user's macros resolved.
+    /// Building it again with `member_options` gives the same program.
     std::string whole_source;
     /// The same kernels under the same names, rewritten for shares. Empty when none needs that.
     std::string split_source;

@@ -18,6 +18,7 @@ cl_int report_refusal() noexcept;
 cl_int guarded(std::invocable auto&& body) noexcept {
     try {
         require(!is_forked_child(), CL_OUT_OF_RESOURCES, "OpenCL cannot be used after a fork");
+        note_calling_thread();
         body();
         return CL_SUCCESS;
     } catch (...) {

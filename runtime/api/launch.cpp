@@ -71,7 +71,8 @@ std::unique_ptr<Work> checked_launch(const Kernel& kernel, LaunchShape shape,
                 kernel.limits().local_memory_bytes + arguments.local_bytes() <=
                     lead.local_memory_bytes + driver_allowance_bytes,
             CL_OUT_OF_RESOURCES, "the kernel needs more than CL_DEVICE_LOCAL_MEM_SIZE");
-    return launch_work({kernel.code(), std::move(arguments), shape, is_given});
+    return launch_work(
+        {kernel.code(), std::move(arguments), shape, !is_given && !kernel.signature().sees_groups});
 }
 
 template <cl_command_type type>

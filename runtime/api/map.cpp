@@ -23,7 +23,7 @@ void* CL_API_CALL enqueue_map(cl_command_queue queue, cl_mem handle, cl_bool blo
         const Buffer::Mapping mapping{buffer.storage().host_copy() + range.begin, range,
                                       flags != CL_MAP_READ};
         call.submit({.type = CL_COMMAND_MAP_BUFFER, .blocking = blocking != 0},
-                    map_work(buffer, range, !invalidates));
+                    map_work(buffer, mapping, !invalidates));
         buffer.add_mapping(mapping);
         return mapping.pointer;
     });

@@ -16,6 +16,8 @@ public:
         std::byte* pointer = nullptr;
         scheduler::Range range;  ///< In the storage.
         bool for_writing = false;
+        /// Set by the map command under the storage's lock, unless that fails.
+        std::shared_ptr<bool> is_open = std::make_shared<bool>(false);
     };
 
     /// The arguments are as clCreateBuffer's, and valid.

@@ -1,7 +1,6 @@
 #include "runtime/core/context.hpp"
 
 #include "runtime/memory/link.hpp"
-#include "runtime/support/process.hpp"
 #include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime {
@@ -10,7 +9,6 @@ Context::Context(std::vector<cl_context_properties> properties, ErrorCallback on
     : machine_(runtime::machine()),
       properties_(std::move(properties)),
       on_error_(std::move(on_error)) {
-    note_calling_thread();
     // The lead starts here, where programs expect the wait and can be told of a failure.
     Member& lead = machine_.team.lead();
     lead.lane(0, false);

@@ -1,5 +1,6 @@
 #include "runtime/core/kernel_code.hpp"
 
+#include "compiler/summary/footprint.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/worker_pool.hpp"
 
@@ -9,11 +10,27 @@ KernelCode::KernelCode(Executable& executable, const compiler::KernelSignature& 
     : executable_(executable),
       signature_(signature),
       member_kernels_(executable.machine().team.members.size()),
-      history_(executable.machine().team) {}
+      history_(executable.machine().team) {
+    note_unwritten_arguments({});
+}
+
+void KernelCode::note_unwritten_arguments(const compiler::KernelSummary& summary) {
+    for (std::size_t index = 0; index < std::min<std::size_t>(signature_.arguments.size(), 64);
+         ++index) {
+        if (signature_.arguments[index].kind == compiler::ArgumentKind::constant_pointer ||
+            !compiler::may_write_through(summary, index)) {
+            unwritten_arguments_ |= std::uint64_t{1} << index;
+        }
+    }
+}
 
 const compiler::KernelSummary& KernelCode::summary() {
-    return summary_.get(
-        [this] { return machine().compiler.analyse(executable_.compiled(), signature_.name); });
+    return summary_.get([this] {
+        compiler::KernelSummary found =
+            machine().compiler.analyse(executable_.compiled(), signature_.name);
+        note_unwritten_arguments(found);
+        return found;
+    });
 }
 
 MemberKernel* KernelCode::kernel_on(Member& member, Variant variant) {

@@ -31,6 +31,16 @@ public:
 
     const compiler::KernelSummary* summary_if_known() { return summary_.peek(); }
 
+    /// As far as is known by now.
+    bool may_write_through(std::size_t argument) const {
+        return argument >= 64 ||
+               ((unwritten_arguments_.load(std::memory_order_relaxed) >> argument) & 1) == 0;
+    }
+
+    /// Counts whole launches that brought the lead only part of their data. True now and then, when
+    /// it is time to bring the rest, so that later ones find it all in place.
+    bool has_planned_long_enough() { return ++partial_launches_ % 8 == 0; }
+
     /// For a kernel that built, but that the member then refused to launch as a share.
     void forbid_splits() { splits_forbidden_ = true; }
     bool are_splits_forbidden() const { return splits_forbidden_; }
@@ -40,11 +50,15 @@ private:
         return member_kernels_[member.index()][static_cast<std::size_t>(variant)];
     }
 
+    void note_unwritten_arguments(const compiler::KernelSummary& summary);
+
     Executable& executable_;
     const compiler::KernelSignature& signature_;
     Lazy<compiler::KernelSummary> summary_;
     std::vector<std::array<Lazy<std::unique_ptr<MemberKernel>>, 2>> member_kernels_;
     std::atomic<bool> splits_forbidden_{false};
+    std::atomic<std::uint64_t> unwritten_arguments_{0};  ///< A bit for each of the first 64.
+    std::atomic<unsigned> partial_launches_{0};
     PlanCache plans_;
     KernelHistory history_;
 };

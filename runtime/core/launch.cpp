@@ -45,7 +45,7 @@ private:
         if (!lock || !execution.is_clear_for(lead)) return false;
 
         if (submitter_.is_in_place_on(lead)) {
-            submitter_.submit_whole(lead, !launch_.local_size_was_given, execution);
+            submitter_.submit_whole(lead, execution);
         } else if (!move_and_submit_whole(lead, execution)) {
             return false;
         }
@@ -69,20 +69,29 @@ private:
     }
 
     bool move_and_submit_whole(Member& member, Execution& execution) {
-        const Share everything = share_without_analysis(launch_, member.id());
-        // Analysis takes longer than most moves, so it is only for later launches to profit by.
-        const bool moves_much =
-            submitter_.bytes_to_move(everything) >= Link::staging_threshold_bytes;
-        const compiler::KernelSummary* summary =
-            moves_much ? launch_.code->summary_if_ready() : launch_.code->summary_if_known();
-        const MemberWeight only[] = {{member.id(), 1}};
-        const PlanCache::Plan plan = summary ? plan_launch(launch_, *summary, only) : nullptr;
-        const Share* share = plan ? &plan->shares.front() : &everything;
-
-        if (!submitter_.bring_data(*share, execution)) return false;
-        submitter_.submit_whole(member, !launch_.local_size_was_given && !plan, execution);
-        submitter_.note_accesses({&share, 1});
+        const Share share = whole_share(member);
+        if (!submitter_.bring_data(share, execution)) return false;
+        submitter_.submit_whole(member, execution);
+        const Share* submitted = &share;
+        submitter_.note_accesses({&submitted, 1});
         return true;
+    }
+
+    /// Footprints pay for a whole launch when they leave data with other members, or spare a large
+    /// move. Analysis takes longer than most moves, so only later launches profit by it.
+    Share whole_share(Member& member) const {
+        KernelCode& code = *launch_.code;
+        Share everything = share_of_everything(launch_, member.id());
+        const bool is_sole_user = submitter_.is_sole_user(member);
+        if (is_sole_user && submitter_.bytes_to_move(everything) < Link::staging_threshold_bytes) {
+            return everything;
+        }
+        const compiler::KernelSummary* summary = code.summary_if_ready();
+        if (!summary || (is_sole_user && code.has_planned_long_enough())) return everything;
+
+        const MemberWeight only[] = {{member.id(), 1}};
+        const PlanCache::Plan plan = plan_launch(launch_, *summary, only);
+        return is_sole_user ? without_gaps(plan->shares.front()) : plan->shares.front();
     }
 
     /// May block. Returns what stood in the way, if nothing has run.

@@ -10,8 +10,8 @@ struct Launch {
     Ref<KernelCode> code;
     CapturedArguments arguments;
     scheduler::LaunchShape shape;
-    /// If not, `shape` has Yoke's choice, which binds only where footprints rest on it.
-    bool local_size_was_given = true;
+    /// The program gave none and the kernel cannot tell, so the member need not keep to `shape`'s.
+    bool any_local_size_will_do = false;
 
     std::uint64_t work_items() const { return scheduler::volume(shape.global_size); }
 };

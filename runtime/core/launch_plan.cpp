@@ -105,7 +105,18 @@ PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary&
     });
 }
 
-Share share_without_analysis(const Launch& launch, MemberId member) {
+Share without_gaps(const Share& share) {
+    Share closed{share.member, share.groups, {}};
+    for (const auto& [needed, written] : share.accesses) {
+        const Region all_written(written.hull());
+        const Region read(needed.hull());
+        closed.accesses.push_back(
+            {written.ranges().size() > 1 ? unite(read, all_written) : read, all_written});
+    }
+    return closed;
+}
+
+Share share_of_everything(const Launch& launch, MemberId member) {
     const Storages storages = storages_of(launch);
     Share share{member, launch.shape.all_groups(), std::vector<BufferAccess>(storages.size())};
     for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
@@ -113,8 +124,7 @@ Share share_without_analysis(const Launch& launch, MemberId member) {
         if (!buffer) continue;
         auto& [needed, written] = share.accesses[index_in(storages, *buffer)];
         needed = unite(needed, Region(buffer->range()));
-        if (launch.code->signature().arguments[index].kind !=
-            compiler::ArgumentKind::constant_pointer) {
+        if (launch.code->may_write_through(index)) {
             written = unite(written, Region(buffer->range()));
         }
     }

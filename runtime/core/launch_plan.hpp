@@ -14,7 +14,10 @@ Storages storages_of(const Launch& launch);
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
                             std::span<const scheduler::MemberWeight> weights);
 
-/// The whole launch on one member, knowing nothing of the kernel but which pointers are `constant`.
-scheduler::Share share_without_analysis(const Launch& launch, scheduler::MemberId member);
+/// The whole launch on one member, taken to touch every byte of its buffers.
+scheduler::Share share_of_everything(const Launch& launch, scheduler::MemberId member);
+
+/// The same share with the gaps in its accesses closed, so that they move and are recorded at once.
+scheduler::Share without_gaps(const scheduler::Share& share);
 
 }  // namespace yoke::runtime

@@ -26,18 +26,22 @@ bool migrate(Buffer& buffer, bool to_host, Execution& execution) {
 
 }  // namespace
 
-std::unique_ptr<Work> map_work(Buffer& buffer, scheduler::Range range, bool keeps_contents) {
-    return make_work([buffer = ref_to(buffer), range, keeps_contents](Execution& execution) {
+std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping,
+                               bool keeps_contents) {
+    return make_work([buffer = ref_to(buffer), mapping, keeps_contents](Execution& execution) {
+        const scheduler::Range range = mapping.range;
         Storage& storage = buffer->storage();
         const std::array storages{&storage};
         const StorageLock lock(storages, execution);
         if (!lock) return false;
 
         // Programs ask for CL_MEM_ALLOC_HOST_PTR to get pinned memory, and then copy through it to
-        // other buffers. Other large maps tend to be repeated.
-        const bool is_large =
-            range.size() >= std::max(Link::staging_threshold_bytes, storage.size_bytes() / 2);
-        if (is_large || (buffer->flags() & CL_MEM_ALLOC_HOST_PTR)) {
+        // other buffers. Pinning also repays maps of most of a buffer, if they are large or
+        // repeated.
+        const bool repays =
+            range.size() >= storage.size_bytes() / 2 &&
+            (range.size() >= Link::staging_threshold_bytes || storage.was_ever_mapped);
+        if (repays || (buffer->flags() & CL_MEM_ALLOC_HOST_PTR)) {
             storage.pin_host_copy(storage.team().lead());
         }
         execution.count_preparation_as_work();
@@ -45,6 +49,7 @@ std::unique_ptr<Work> map_work(Buffer& buffer, scheduler::Range range, bool keep
             return false;
         if (!execution.follow_prerequisites()) return false;
         ++storage.open_maps;
+        storage.was_ever_mapped = *mapping.is_open = true;
         return true;
     });
 }
@@ -55,8 +60,9 @@ std::unique_ptr<Work> unmap_work(Buffer& buffer, const Buffer::Mapping& mapping)
         const std::array storages{&storage};
         const StorageLock lock(storages, execution);
         if (!lock || !execution.follow_prerequisites()) return false;
-        if (storage.open_maps == 0)
-            return true;  // The map failed, so the host copy is not current.
+        // Transfers that come before the unmap may still be using the mapped pointer.
+        storage.users.add(execution.submitted());
+        if (!*mapping.is_open) return true;
         --storage.open_maps;
         if (mapping.for_writing)
             storage.note_written(Region(mapping.range), scheduler::MemoryId::host);

@@ -6,8 +6,8 @@
 /// Commands that move a buffer without changing it. A map hands out the buffer's host copy.
 namespace yoke::runtime {
 
-/// `range` is in the storage. Without `keeps_contents` nothing is fetched.
-std::unique_ptr<Work> map_work(Buffer& buffer, scheduler::Range range, bool keeps_contents);
+/// Without `keeps_contents` nothing is fetched.
+std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping, bool keeps_contents);
 std::unique_ptr<Work> unmap_work(Buffer& buffer, const Buffer::Mapping& mapping);
 
 /// Moves the buffers to the host, or to the members that last used them.

@@ -13,12 +13,23 @@ ShareSubmitter::ShareSubmitter(const Launch& launch)
 }
 
 bool ShareSubmitter::is_in_place_on(Member& member) const {
+    for (std::size_t index = 0; index < launch_.arguments.list.size(); ++index) {
+        const Buffer* buffer = launch_.arguments.list[index].buffer.get();
+        if (!buffer) continue;
+        const MemoryId memory = buffer->storage().memory_of(member);
+        const std::optional<MemorySet> holders = buffer->storage().holders.uniform(buffer->range());
+        if (holders == MemorySet(memory)) continue;
+        if (!holders || !holders->contains(memory) || launch_.code->may_write_through(index)) {
+            return false;
+        }
+    }
+    return team().members.size() == 1 || is_sole_user(member);
+}
+
+bool ShareSubmitter::is_sole_user(const Member& member) const {
     return std::ranges::all_of(launch_.arguments.list, [&](const auto& argument) {
-        if (!argument.buffer) return true;
-        const Storage& storage = argument.buffer->storage();
-        const Range range = argument.buffer->range();
-        return storage.is_held_only_by(range, storage.memory_of(member)) &&
-               storage.last_user.uniform(range) == member.id();
+        const Buffer* buffer = argument.buffer.get();
+        return !buffer || buffer->storage().last_user.uniform(buffer->range()) == member.id();
     });
 }
 
@@ -77,11 +88,10 @@ void ShareSubmitter::submit(Member& member, const operation::Launch& operation,
     }
 }
 
-void ShareSubmitter::submit_whole(Member& member, bool member_picks_local_size,
-                                  Execution& execution) const {
+void ShareSubmitter::submit_whole(Member& member, Execution& execution) const {
     MemberKernel& kernel = *launch_.code->kernel_on(member, Variant::whole);
     submit(member,
-           {kernel, arguments_on(member, execution), launch_.shape, member_picks_local_size},
+           {kernel, arguments_on(member, execution), launch_.shape, launch_.any_local_size_will_do},
            execution);
 }
 

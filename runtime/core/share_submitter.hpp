@@ -13,15 +13,20 @@ public:
     /// The launch's storages, as StorageLock takes them.
     std::span<Storage* const> lock_order() const { return lock_order_; }
 
-    /// When the member alone has all the bytes, it does not matter which the kernel touches.
+    /// When the member has all the bytes, and alone has those that the kernel could write, it does
+    /// not
+    /// matter which the kernel touches.
     bool is_in_place_on(Member& member) const;
+
+    /// Whether no other member has been given any part of the buffers.
+    bool is_sole_user(const Member& member) const;
 
     std::uint64_t bytes_to_move(const scheduler::Share& share) const;
 
     /// False if that would have to block.
     [[nodiscard]] bool bring_data(const scheduler::Share& share, Execution& execution) const;
 
-    void submit_whole(Member& member, bool member_picks_local_size, Execution& execution) const;
+    void submit_whole(Member& member, Execution& execution) const;
     void submit_share(const scheduler::Share& share, Execution& execution) const;
 
     /// Records where the shares, which have been submitted, leave the data.

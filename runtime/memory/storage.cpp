@@ -1,7 +1,9 @@
 #include "runtime/memory/storage.hpp"
 
+#include "runtime/memory/allocation_pool.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/log.hpp"
+#include "runtime/support/process.hpp"
 
 namespace yoke::runtime {
 
@@ -15,9 +17,20 @@ Storage::Storage(const Team& team, std::uint64_t size_bytes, std::byte* user_mem
       size_bytes_(size_bytes),
       user_memory_(user_memory) {}
 
+Storage::~Storage() {
+    users.drop_known_done();
+    if (!users.empty() || drivers_are_gone()) return;
+    for (std::size_t index = 0; index < allocations_.size(); ++index) {
+        Member& member = *team_.members[index];
+        if (!allocations_[index] || memory_of(member) == MemoryId::host) continue;
+        pool_of(member).give(std::move(allocations_[index]), size_bytes_);
+    }
+}
+
 MemoryId Storage::memory_of(Member& member) const {
     // CPU code uses aligned vector loads, so it cannot work on just any pointer of the user's.
     const bool is_aligned =
+        !user_memory_ ||
         reinterpret_cast<std::uintptr_t>(user_memory_) % member.profile().alignment_bytes == 0;
     return is_aligned && member.shares_host_memory() ? MemoryId::host
                                                      : scheduler::private_memory_of(member.id());
@@ -40,6 +53,9 @@ Allocation& Storage::allocation_on(Member& member, const Execution& execution) {
         slot = member.wrap_host(host_copy(), user_memory_ ? size_bytes_ : padded_bytes);
         return *slot;
     }
+    slot = pool_of(member).take(size_bytes_);
+    if (slot) return *slot;
+
     std::unique_ptr<Allocation> allocation = member.allocate(padded_bytes);
     if (padded_bytes > size_bytes_) {
         // This also makes a driver that allocates on first use fail here, before anything changes.

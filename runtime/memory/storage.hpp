@@ -26,6 +26,8 @@ public:
     /// `user_memory`, if there is any, is the host copy and holds the first contents.
     Storage(const Team& team, std::uint64_t size_bytes, std::byte* user_memory);
 
+    ~Storage();
+
     const Team& team() const { return team_; }
     std::uint64_t size_bytes() const { return size_bytes_; }
 
@@ -67,6 +69,7 @@ public:
     std::atomic<unsigned> transfers_under_way{0};
     /// While the application has the host copy mapped, no other bytes may pass through it.
     unsigned open_maps = 0;
+    bool was_ever_mapped = false;
 
 private:
     friend class StorageLock;

@@ -131,6 +131,18 @@ void submit_transfer(Storage& storage, StorageLock& lock, Member& member, auto t
     }
 }
 
+void write_in_lane(Storage& storage, StorageLock& lock, const Leg& leg, const std::byte* host,
+                   Execution& execution) {
+    const Block& block = leg.blocks.front();
+    const operation::Write write{*leg.allocation, block, host, execution.options().caller_waits};
+    if (storage.is_held_only_by(hull(block.extent, block.buffer), leg.memory)) {
+        return submit_transfer(storage, lock, *leg.member, write, execution);
+    }
+    // The record changes only once the member has taken the write, so the lock is kept.
+    storage.users.add(execution.submit(*leg.member, write));
+    note_overwritten(storage, block.extent, block.buffer, leg.memory);
+}
+
 /// Sees to it that each of the parts' members may be submitted to.
 bool is_clear_for_all(const Team& team, const Parts<MemberId>& parts, Execution& execution) {
     return parts.size() == 1 ? execution.is_clear_for(team[parts.begin()->first])
@@ -179,18 +191,18 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
     if (!(in_lane ? execution.is_clear_for(*legs[0].member) : may_transfer_here(legs, execution))) {
         return false;
     }
+    if (in_lane) {
+        write_in_lane(storage, lock, legs[0], host, execution);
+        return true;
+    }
+
     for (const Leg& leg : legs) {
-        if (!leg.member) storage.host_copy();
+        if (!leg.member) storage.host_copy();  // It may fail, and so comes before any change.
     }
     for (const Leg& leg : legs) {
         for (const Block& part : leg.blocks) {
             note_overwritten(storage, part.extent, part.buffer, leg.memory);
         }
-    }
-    if (in_lane) {
-        const operation::Write write{*legs[0].allocation, legs[0].blocks[0], host};
-        submit_transfer(storage, lock, *legs[0].member, write, execution);
-        return true;
     }
 
     const UnlockedTransfer unlocked(storage, lock, execution);
@@ -300,7 +312,8 @@ bool fill_buffer(Storage& storage, Range range, std::span<const std::byte> patte
 
 void initialise_buffer(Storage& storage, const std::byte* host) {
     const Range all{0, storage.size_bytes()};
-    if (all.size() < Link::staging_threshold_bytes) {
+    constexpr std::uint64_t small_bytes = 64 << 10;
+    if (all.size() <= small_bytes) {
         // Making a small buffer should not call a driver, and the copy's upload will not block.
         copy_on_host({{all.size()}, host, {}, storage.host_copy(), {}});
         storage.note_written(Region(all), MemoryId::host);

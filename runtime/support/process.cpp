@@ -11,6 +11,7 @@ namespace {
 
 std::atomic<bool> forked{false};
 std::atomic<bool> exited{false};
+std::atomic<bool> main_is_watched{false};
 std::atomic<void (*)()> settle_work{nullptr};
 void (*exit_work)() = nullptr;
 
@@ -37,8 +38,11 @@ void watch_process(void (*settle)(), void (*at_exit)()) {
 }
 
 void note_calling_thread() {
-    if (gettid() == getpid()) {
+    if (main_is_watched.load(std::memory_order_relaxed)) return;
+    thread_local const bool is_main = gettid() == getpid();
+    if (is_main) {
         thread_local const MainThreadWatch watch;
+        main_is_watched = true;
     }
 }
 

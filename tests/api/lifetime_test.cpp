@@ -281,6 +281,22 @@ TEST(Process, ExitsCleanlyWithWorkInFlightAndHeld) {
     });
 }
 
+TEST(Process, ExitsCleanlyWhileADriverCompilesIfAnotherThreadMadeTheContext) {
+    run_in_fresh_process([] {
+        std::thread(context).join();
+        // No cache has this source.
+        const std::string unique = std::to_string(std::random_device{}());
+        static const Program program =
+            build("kernel void k(global uint* o) { *o = " + unique + "u; }");
+        static const Kernel kernel = create(clCreateKernel, program, "k");
+        static const Queue queue = make_queue();
+        static const Buffer data = make_buffer(size);
+        set_arguments(kernel, data);
+        launch(queue, kernel, items);
+        check(clFlush(queue));
+    });
+}
+
 TEST(Process, ForkedChildGetsAnErrorInsteadOfHanging) {
     const Queue queue = make_queue();
     const Buffer data = make_buffer(size);

@@ -49,6 +49,57 @@ assert read(a, 0, 4) + read(b, 0, 4) == [30, 30, 30, 0, 0, 30, 30, 30]
         self.assertEqual(kernels["slow"]["split_launches"], 60)
 
 
+class Coherence(ProgramTest):
+    def check(self, script):
+        return self.on_yoke(THREE_WAYS, sys.executable, "-c", PROLOGUE + script)[2]
+
+    def test_a_finely_striped_buffer_is_copied_and_written_right(self):
+        kernels = self.check("""
+rows, width = 70000, 192
+stripe = cl.Program(context, '''kernel void stripe(global int* out, int first, int rows) {
+    for (int y = first; y < first + rows; ++y) out[y * 192 + get_global_id(0)] = y;
+}''').build().stripe
+a, b = (cl.Buffer(context, 0, 8 * rows * width) for _ in range(2))
+for first in (0, rows):
+    stripe(queue, (width,), (64,), a, np.int32(first), np.int32(rows))
+values = np.repeat(np.arange(2 * rows, dtype=np.int32), width)
+seen = np.empty_like(values)
+cl.enqueue_copy(queue, b, a)
+cl.enqueue_copy(queue, seen, b)
+assert (seen == values).all()
+cl.enqueue_copy(queue, a, -values)
+cl.enqueue_copy(queue, seen, a)
+assert (seen == -values).all()
+""")
+        self.assertEqual(kernels["stripe"]["split_launches"], 2)
+
+    def test_a_local_size_left_open_is_the_same_wherever_the_data_is(self):
+        self.check("""
+source = 'kernel void size(global int* o) { *o = get_local_size(0); }'
+size = cl.Program(context, source).build().size
+for _ in range(3):
+    size(queue, (1 << 16,), None, a)
+    assert read(a, 0, 1) == [256]
+""")
+
+    def test_a_staging_buffer_outlives_transfers_from_its_map(self):
+        self.check("""
+spin = cl.Program(context, '''kernel void spin(global float* o) {
+    for (int i = 0; i < 30000000; ++i) *o = *o * 0.5f + 1;
+}''').build().spin
+count = 3 << 18
+staging = cl.Buffer(context, cl.mem_flags.ALLOC_HOST_PTR, 4 * count)
+target = cl.Buffer(context, 0, 4 * count)
+mapped, _ = cl.enqueue_map_buffer(queue, staging, cl.map_flags.WRITE, 0, count, np.int32)
+mapped[:] = 7
+spin(queue, (1,), (1,), a)
+write = cl.enqueue_copy(queue, target, mapped, is_blocking=False)
+mapped.base.release(queue)
+staging.release()
+assert read(target, count - 1, 1) == [7]
+""")
+
+
 class Traffic(ProgramTest):
     def traffic(self, script):
         _, members, _ = self.on_yoke(THREE_WAYS, sys.executable, "-c", PROLOGUE + script)

@@ -131,6 +131,15 @@ TEST(AutoPolicy, NeverSplitsAndSeldomTimesTinyLaunches) {
     EXPECT_LT(machine.timings, 100);
 }
 
+TEST(AutoPolicy, StopsSplittingAKernelWhoseWorkHasShrunk) {
+    Machine machine{{1, 1}, {0.05, 0.05}};
+    machine.run(20);
+    const int splits_before = machine.splits;
+    machine.whole_seconds = {20e-6, 20e-6};
+    machine.run(1000);
+    EXPECT_EQ(machine.splits, splits_before + 1);
+}
+
 TEST(AutoPolicy, GivesNothingToAnExcludedMember) {
     Machine machine{{1, 1, 1}, {0.05, 0.05, 0.05}};
     machine.policy.exclude(MemberId{1});
