@@ -1,0 +1,10 @@
+#pragma once
+
+#include <string_view>
+
+namespace yoke::compiler {
+
+/// The address, in this process, of a function that native code may call. Null if there is none.
+void* find_host_function(std::string_view name);
+
+}  // namespace yoke::compiler
