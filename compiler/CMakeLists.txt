@@ -1,6 +1,11 @@
 # The parts that run inside the application. They never see LLVM.
 add_subdirectory(summary)
 add_subdirectory(client)
+foreach(folder host native)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()
 
 # Everything below is yoke-compile. It is slow to build and the libraries it calls carry no
 # instrumentation, so every preset builds it alike and ccache shares the objects.
@@ -30,6 +35,11 @@ target_link_libraries(yoke_llvm INTERFACE ${YOKE_LLVM_LIBRARY})
 target_compile_options(yoke_llvm INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
 
 add_subdirectory(analysis)
+foreach(folder builtins vector cpu)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()
 
 find_file(YOKE_OPENCL_C_HEADER opencl-c-base.h
     PATHS "${llvm_library_folder}/clang/16/include" NO_DEFAULT_PATH REQUIRED)

@@ -20,7 +20,7 @@ function(yoke_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
 endfunction()
 
-foreach(folder scheduler compiler analysis runtime api programs)
+foreach(folder scheduler compiler analysis builtins vector cpu runtime api programs)
     if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
         add_subdirectory(${folder})
     endif()
