@@ -1,0 +1,10 @@
+# Writes the binary files INPUTS to OUTPUT as C++ pairs of a file's stem and its bytes.
+set(rows "")
+foreach(input IN LISTS INPUTS)
+    cmake_path(GET input STEM stem)
+    file(SIZE "${input}" size)
+    file(READ "${input}" bytes HEX)
+    string(REGEX REPLACE "(..)" "\\\\x\\1" bytes "${bytes}")
+    string(APPEND rows "{\"${stem}\", {\"${bytes}\", ${size}}},\n")
+endforeach()
+file(WRITE "${OUTPUT}" "${rows}")

@@ -1,0 +1,83 @@
+// Exponentials, logarithms, powers, and the hyperbolic and special functions.
+
+// Defines a built-in as SLEEF's function of that name, where that is right for every argument.
+#define FROM_SLEEF(name, variant)        \
+    T sleef_##name(T) MATH(name, variant); \
+    T name(T x) { return sleef_##name(x); }
+
+FROM_SLEEF(exp, u10)
+FROM_SLEEF(exp2, u10)
+FROM_SLEEF(exp10, u10)
+FROM_SLEEF(log, u10)
+FROM_SLEEF(log2, u10)
+FROM_SLEEF(log10, u10)
+
+FROM_SLEEF(expm1, u10)
+FROM_SLEEF(cbrt, u10)
+FROM_SLEEF(tanh, u35)
+FROM_SLEEF(atanh, u10)
+FROM_SLEEF(erf, u10)
+FROM_SLEEF(erfc, u15)
+FROM_SLEEF(tgamma, u10)
+FROM_SLEEF(lgamma, u10)
+
+T sleef_log1p(T) MATH(log1p, u10);
+T sleef_hypot(T, T) MATH(hypot, u35);
+T sleef_pow(T, T) MATH(pow, u10);
+double wide_pow(double, double) NAMED("yoke.math.pow.u10.f64");
+
+T hypot(T x, T y) { return sleef_hypot(x, y); }
+T pow(T x, T y) { return sleef_pow(x, y); }
+T pown(T x, int n) { return wide_pow((double)x, n); }
+
+T powr(T x, T y) {
+    const bool is_indeterminate = ((y == 0) & !has_exponent(x)) | ((x == 1) & isinf(y));
+    return choose((x < 0) | isunordered(x, y) | is_indeterminate, NAN, pow(fabs(x), y));
+}
+
+T rootn(T x, int n) {
+    // What rounding took from 1/n matters in proportion to the logarithm of x.
+    const double power = 1.0 / n, lost = __builtin_fma(-power, n, 1) * power;
+    const T root = wide_pow((double)fabs(x), power) * (1 + lost * (double)LN_2 * exponent_of(x));
+    return choose(n & 1, copysign(root, x), choose((n == 0) | (x < 0), NAN, root));
+}
+
+// SLEEF's versions of the next five overflow before their results do.
+
+T log1p(T x) {
+    const bool is_huge = x > two_to(BIAS - 8);
+    const T result = sleef_log1p(x * choose(is_huge, two_to(-16), 1));
+    return choose(is_huge, result + 16 * LN_2, result);
+}
+
+T sinh(T x) {
+    const bool is_large = fabs(x) > 40;
+    const T grown = expm1(fabs(x) * choose(is_large, (T)0.5, 1));
+    return copysign(choose(is_large, grown / 2 * grown, (grown + grown / (grown + 1)) / 2), x);
+}
+
+T cosh(T x) {
+    const bool is_large = fabs(x) > 40;
+    const T grown = exp(fabs(x) * choose(is_large, (T)0.5, 1));
+    return choose(is_large, grown / 2 * grown, (grown + 1 / grown) / 2);
+}
+
+T asinh(T x) {
+    const T size = fabs(x), excess = x * x / (1 + sqrt(mad(x, x, 1)));
+    const bool is_large = size > two_to(FRACTION_BITS);
+    return copysign(log1p(size + choose(is_large, 0, excess)) + choose(is_large, LN_2, 0), x);
+}
+
+T acosh(T x) {
+    const T above = x - 1, root = sqrt(mad(above, above, 2 * above));
+    const bool is_large = x > two_to(FRACTION_BITS);
+    return choose(x < 1, NAN, log1p(above + choose(is_large, 0, root)) + choose(is_large, LN_2, 0));
+}
+
+T lgamma_r(T x) { return lgamma(x); }
+
+int lgamma_r_stored(T x) {
+    const T whole = floor(x);
+    const bool is_negative = (x < 0) & (floor(whole / 2) != whole / 2);
+    return choose_int((x <= 0) & (x == whole), 0, choose_int(is_negative, -1, 1));
+}
