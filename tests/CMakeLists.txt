@@ -17,7 +17,7 @@ endfunction()
 function(yoke_test name)
     yoke_test_program(${name} ${ARGN})
     add_test(NAME ${name} COMMAND ${name})
-    set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1")
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 endfunction()
 
 foreach(folder scheduler compiler analysis builtins vector cpu runtime api programs)
@@ -25,3 +25,6 @@ foreach(folder scheduler compiler analysis builtins vector cpu runtime api progr
         add_subdirectory(${folder})
     endif()
 endforeach()
+
+add_test(NAME layers COMMAND ${CMAKE_COMMAND} "-DSOURCE=${PROJECT_SOURCE_DIR}"
+                             -P "${PROJECT_SOURCE_DIR}/cmake/CheckLayers.cmake")

@@ -31,7 +31,10 @@ public:
 
     std::unique_ptr<MemberProgram> build(const std::string& source,
                                          const std::string& options) override {
-        return std::make_unique<VendorProgram>(device_, context(), source, options);
+        // PoCL tells kernels apart by their source and options.
+        const bool needs_own = profile().kernels_must_not_overlap && index() > 0;
+        const std::string mark = needs_own ? fmt::format(" -D__yoke_member={}", index()) : "";
+        return std::make_unique<VendorProgram>(device_, context(), source, options + mark);
     }
 
     std::vector<std::byte> device_info(cl_device_info name) const override {
@@ -61,7 +64,7 @@ private:
         cl_int code = CL_SUCCESS;
         cl_mem memory = device_.api.clCreateBuffer(context(), flags, size_bytes, data, &code);
         check_vendor(code, "allocate memory");
-        return std::make_unique<VendorAllocation>(device_.api, memory);
+        return std::make_unique<VendorAllocation>(device_, memory, size_bytes);
     }
 
     /// OpenCL lets a driver keep a copy of wrapped memory, so see whether changes pass both ways
