@@ -24,17 +24,18 @@ void add_rows(Json& rows, const Survey& survey, std::size_t index, const MemberC
               bool was_named) {
     const VendorDevice& device = survey.devices[index];
     const DeviceProfile& profile = device.profile;
-    const Json unused{
-        {"index", index},
-        {"name", profile.name},
-        {"type", type_name(profile)},
-        {"platform", profile.platform_name},
-        {"library", profile.library},
-        {"compute_units", profile.compute_units},
-        {"memory_bytes", profile.global_memory_bytes},
-        {"in_use", false},
-        {"lead", false},
-        {"reason", device.problem.empty() ? "not in the member list" : device.problem}};
+    const char* unused_reason =
+        was_named ? "not in the member list" : "the CPU engine uses its cores";
+    const Json unused{{"index", index},
+                      {"name", profile.name},
+                      {"type", type_name(profile)},
+                      {"platform", profile.platform_name},
+                      {"library", profile.library},
+                      {"compute_units", profile.compute_units},
+                      {"memory_bytes", profile.global_memory_bytes},
+                      {"in_use", false},
+                      {"lead", false},
+                      {"reason", device.problem.empty() ? unused_reason : device.problem}};
     const std::size_t rows_before = rows.size();
     for (const ChosenMember& member : choice.members) {
         if (member.device != index) continue;
@@ -42,7 +43,7 @@ void add_rows(Json& rows, const Survey& survey, std::size_t index, const MemberC
         row["name"] = member.options.name;
         row["in_use"] = true;
         row["lead"] = &member == &choice.members[choice.lead];
-        row["reason"] = was_named ? "in the member list" : "every device is used by default";
+        row["reason"] = was_named ? "in the member list" : "used by default";
         row["private_memory"] = member.options.private_memory || !profile.is_cpu();
         row["weight"] = member.options.weight;
     }

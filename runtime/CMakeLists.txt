@@ -1,7 +1,9 @@
 yoke_library(yoke_support
-    SOURCES support/error.cpp support/log.cpp support/member_list.cpp support/process.cpp
+    SOURCES support/error.cpp support/host_copier.cpp support/host_memory.cpp support/log.cpp
+            support/member_list.cpp support/process.cpp
             support/settings.cpp support/vendor_list.cpp support/worker_pool.cpp
-    USES yoke_opencl_headers yoke_abseil_headers fmt::fmt Threads::Threads)
+    USES yoke_opencl_headers yoke_abseil_headers yoke_native yoke_scheduler fmt::fmt TBB::tbb
+         Threads::Threads)
 target_link_libraries(yoke_support PRIVATE spdlog::spdlog)
 target_compile_definitions(yoke_support PUBLIC YOKE_VERSION="${PROJECT_VERSION}")
 
@@ -9,12 +11,15 @@ yoke_library(yoke_members
     SOURCES members/execution.cpp members/lane.cpp members/survey.cpp members/vendor_driver.cpp
             members/vendor_lane.cpp members/vendor_member.cpp members/vendor_objects.cpp
             members/vendor_signal.cpp
-    USES yoke_support yoke_scheduler ${CMAKE_DL_LIBS})
+            members/engine/engine_lane.cpp members/engine/engine_member.cpp
+            members/engine/engine_objects.cpp members/engine/engine_profile.cpp
+            members/engine/engine_thread.cpp members/engine/group_runner.cpp
+    USES yoke_support yoke_host_functions ${CMAKE_DL_LIBS})
 
 yoke_library(yoke_memory
-    SOURCES memory/coherence.cpp memory/host_copier.cpp memory/host_memory.cpp memory/link.cpp
+    SOURCES memory/coherence.cpp  memory/link.cpp
             memory/staging_ring.cpp memory/storage.cpp memory/transfers.cpp
-    USES yoke_members TBB::tbb)
+    USES yoke_members)
 
 yoke_library(yoke_core
     SOURCES core/buffer.cpp core/command_graph.cpp core/context.cpp core/event.cpp

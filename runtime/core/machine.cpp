@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "runtime/members/engine/engine_member.hpp"
 #include "runtime/members/survey.hpp"
 #include "runtime/members/vendor_member.hpp"
 #include "runtime/support/process.hpp"
@@ -41,6 +42,14 @@ const std::filesystem::path& own_library() {
     return *path;
 }
 
+compiler::NativeBuild compile_for_engine(const std::string& source, const std::string& options,
+                                         const std::string& kernel_name,
+                                         compiler::Specialisation specialisation) {
+    specialisation.disabled_passes = machine().settings.disabled_passes;
+    specialisation.instruction_set = machine().settings.instruction_set;
+    return machine().compiler.build_native(source, options, kernel_name, specialisation);
+}
+
 Team form_team(const Settings& settings) {
     const Survey survey = survey_drivers(settings.vendors);
     const MemberChoice choice = choose_members(survey, settings.members);
@@ -50,7 +59,9 @@ Team form_team(const Settings& settings) {
     }
     Team team{{}, choice.members[choice.lead].options.id};
     for (const auto& [device, options] : choice.members) {
-        team.members.push_back(make_vendor_member(survey.devices[device], options));
+        team.members.push_back(survey.devices[device].profile.is_engine
+                                   ? make_engine_member(options, compile_for_engine)
+                                   : make_vendor_member(survey.devices[device], options));
         log(LogLevel::info, "member {}{}", options.name,
             options.id == team.lead_id ? " leads" : "");
     }

@@ -21,6 +21,7 @@ struct DeviceProfile {
     /// Equal for a device that is discovered twice, and for members made from one device.
     std::string identity;
 
+    bool is_engine = false;
     cl_device_type type = 0;
     std::uint32_t compute_units = 1;
     std::uint32_t clock_mhz = 1;

@@ -6,21 +6,6 @@
 #include "runtime/support/process.hpp"
 
 namespace yoke::runtime {
-namespace {
-
-bool is_blocking(const Operation& operation) {
-    if (const auto* write = std::get_if<operation::Write>(&operation)) return write->blocking;
-    if (const auto* read = std::get_if<operation::Read>(&operation)) return read->blocking;
-    return false;
-}
-
-void raise_to(std::atomic<std::uint64_t>& value, std::uint64_t floor) {
-    std::uint64_t seen = value.load();
-    while (seen < floor && !value.compare_exchange_weak(seen, floor)) {
-    }
-}
-
-}  // namespace
 
 bool Ticket::is_known_done() const {
     return lane->done_.load(std::memory_order_acquire) >= sequence || drivers_are_gone();
@@ -28,7 +13,11 @@ bool Ticket::is_known_done() const {
 
 cl_int Ticket::status() const {
     if (is_known_done()) return CL_COMPLETE;
-    if (!signal) return CL_SUBMITTED;
+    if (!signal) {
+        if (!lane->is_idle()) return CL_SUBMITTED;
+        lane->note_done(sequence);
+        return CL_COMPLETE;
+    }
     lane->flush();
     const cl_int status = signal->status();
     if (status == CL_COMPLETE) lane->note_done(sequence);

@@ -83,6 +83,14 @@ protected:
                                             bool wants_signal) = 0;
     virtual void flush_member() = 0;
     virtual void finish_member() = 0;
+    /// True if the member knows, at no cost, that all of the lane's work has succeeded.
+    virtual bool is_idle() const { return false; }
+
+    static void raise_to(std::atomic<std::uint64_t>& value, std::uint64_t floor) {
+        std::uint64_t seen = value.load();
+        while (seen < floor && !value.compare_exchange_weak(seen, floor)) {
+        }
+    }
 
 private:
     friend struct Ticket;

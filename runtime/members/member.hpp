@@ -24,6 +24,7 @@ struct MemberOptions {
     std::string name;  ///< Unique among the members.
     bool private_memory = false;
     double weight = 1;
+    unsigned threads = 0;  ///< Of the CPU engine. Zero for one a core.
 };
 
 struct MemberCounters {

@@ -93,4 +93,10 @@ struct Marker {};
 using Operation = std::variant<operation::Launch, operation::Write, operation::Read,
                                operation::Copy, operation::Fill, operation::Marker>;
 
+inline bool is_blocking(const Operation& operation) {
+    if (const auto* write = std::get_if<operation::Write>(&operation)) return write->blocking;
+    if (const auto* read = std::get_if<operation::Read>(&operation)) return read->blocking;
+    return false;
+}
+
 }  // namespace yoke::runtime

@@ -6,6 +6,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "runtime/members/engine/engine_profile.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/support/vendor_list.hpp"
 
@@ -25,7 +26,8 @@ void add_driver(Survey& survey, const std::string& library) {
 }
 
 bool matches(const std::string& name, const DeviceProfile& profile, std::size_t index) {
-    if (name == "cpu") return profile.is_cpu();
+    if (name.empty()) return profile.is_engine || !profile.is_cpu();
+    if (name == "cpu") return profile.is_engine;
     if (name == "gpu") return profile.is_gpu();
     // A short number is an index, and a longer one part of a name, such as 4090.
     if (name.find_first_not_of("0123456789") == name.npos && name.size() <= 2) {
@@ -38,7 +40,7 @@ bool matches(const std::string& name, const DeviceProfile& profile, std::size_t 
 }
 
 std::string describe_choices(const Survey& survey) {
-    std::string text = survey.devices.empty() ? "No device was found." : "The devices are:";
+    std::string text = "The devices are:";
     for (std::size_t index = 0; index < survey.devices.size(); ++index) {
         const VendorDevice& device = survey.devices[index];
         text += fmt::format("\n  {}: {} ({}, {})", index, device.profile.name,
@@ -58,27 +60,30 @@ void add_member(MemberChoice& choice, const Survey& survey, std::size_t device,
             "YOKE_MEMBERS (--members): there may be at most {} members", scheduler::max_members));
     }
     const DeviceProfile& profile = survey.devices[device].profile;
+    if (request.threads > 0 && !profile.is_engine) {
+        throw std::invalid_argument(fmt::format(
+            "YOKE_MEMBERS (--members): threads= is for the member cpu, not for {}", profile.name));
+    }
     const auto namesakes = std::ranges::count_if(choice.members, [&](const ChosenMember& member) {
         return survey.devices[member.device].profile.name == profile.name;
     });
     const std::string name =
         namesakes == 0 ? profile.name : fmt::format("{} #{}", profile.name, namesakes + 1);
     const std::size_t index = choice.members.size();
-    choice.members.push_back(
-        {device,
-         {static_cast<scheduler::MemberId>(index), name, request.private_memory, request.weight}});
+    choice.members.push_back({device,
+                              {static_cast<scheduler::MemberId>(index), name,
+                               request.private_memory, request.weight, request.threads}});
     if (profile.peak_rate > survey.devices[choice.members[choice.lead].device].profile.peak_rate) {
         choice.lead = index;
     }
 }
 
-/// An empty name matches every device. Returns whether any did.
+/// An empty name matches the default members. Returns whether any device matched.
 bool add_matches(MemberChoice& choice, const Survey& survey, const MemberRequest& request) {
     const std::size_t before = choice.members.size();
     for (std::size_t index = 0; index < survey.devices.size(); ++index) {
         const VendorDevice& device = survey.devices[index];
-        if (device.problem.empty() &&
-            (request.name.empty() || matches(request.name, device.profile, index))) {
+        if (device.problem.empty() && matches(request.name, device.profile, index)) {
             add_member(choice, survey, index, request);
         }
     }
@@ -100,17 +105,13 @@ Survey survey_drivers(std::span<const std::string> vendors) {
             }
         }
     }
+    survey.devices.emplace_back().profile = engine_profile();
     return survey;
 }
 
 MemberChoice choose_members(const Survey& survey, std::span<const MemberRequest> requests) {
     MemberChoice choice;
-    if (requests.empty() && !add_matches(choice, survey, {})) {
-        throw std::invalid_argument(
-            "there is no member to run on: install an OpenCL driver, or name one in "
-            "YOKE_VENDORS. " +
-            describe_choices(survey));
-    }
+    if (requests.empty()) add_matches(choice, survey, {});
     for (const MemberRequest& request : requests) {
         if (add_matches(choice, survey, request)) continue;
         throw std::invalid_argument(

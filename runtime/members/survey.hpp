@@ -18,7 +18,7 @@ struct SkippedDriver {
 
 /// What the machine has. A device's place in the list is its index for `--members`.
 struct Survey {
-    std::vector<VendorDevice> devices;
+    std::vector<VendorDevice> devices;  ///< The last is the CPU engine, which has only a profile.
     std::vector<SkippedDriver> skipped;
 };
 
@@ -35,8 +35,9 @@ struct MemberChoice {
     std::size_t lead = 0;  ///< Index into `members`: the first of the fastest.
 };
 
-/// No requests means every usable device. Throws std::invalid_argument, with a message for the
-/// user, when a name matches nothing or there is no member at all.
+/// No requests means the CPU engine and every usable device that would not fight it for the cores.
+/// Throws std::invalid_argument, with a message for the
+/// user, when a name matches nothing or a key does not suit it.
 MemberChoice choose_members(const Survey& survey, std::span<const MemberRequest> requests);
 
 }  // namespace yoke::runtime

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/memory/host_copier.hpp"
+#include "runtime/support/host_copier.hpp"
 
 namespace yoke::runtime {
 namespace {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "runtime/members/member.hpp"
-#include "runtime/memory/host_memory.hpp"
+#include "runtime/support/host_memory.hpp"
 
 namespace yoke::runtime {
 

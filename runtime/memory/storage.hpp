@@ -6,8 +6,8 @@
 
 #include "runtime/members/execution.hpp"
 #include "runtime/members/team.hpp"
-#include "runtime/memory/host_memory.hpp"
 #include "runtime/memory/link.hpp"
+#include "runtime/support/host_memory.hpp"
 #include "scheduler/region_map.hpp"
 
 namespace yoke::runtime {

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "runtime/memory/coherence.hpp"
-#include "runtime/memory/host_copier.hpp"
+#include "runtime/support/host_copier.hpp"
 
 namespace yoke::runtime {
 namespace {

@@ -21,17 +21,31 @@ double parse_weight(std::string_view text) {
     return weight;
 }
 
+unsigned parse_threads(std::string_view text) {
+    unsigned threads = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), threads);
+    if (error != std::errc{} || end != text.end() || threads == 0) {
+        throw std::invalid_argument(
+            fmt::format("'{}' is not a count of threads; give 1 or more", text));
+    }
+    return threads;
+}
+
 void apply_key(MemberRequest& request, std::string_view option) {
     const std::size_t equals = option.find('=');
     const std::string_view key = trimmed(option.substr(0, equals));
     const std::string_view value = equals == option.npos ? "" : trimmed(option.substr(equals + 1));
     if (key == "weight") {
         request.weight = parse_weight(value);
+    } else if (key == "threads") {
+        request.threads = parse_threads(value);
     } else if (key == "memory" && value == "private") {
         request.private_memory = true;
     } else {
-        throw std::invalid_argument(fmt::format(
-            "'{}' is not a member key; the keys are memory=private and weight=NUMBER", option));
+        throw std::invalid_argument(
+            fmt::format("'{}' is not a member key; the keys are memory=private, threads=COUNT and "
+                        "weight=NUMBER",
+                        option));
     }
 }
 

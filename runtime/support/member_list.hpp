@@ -11,6 +11,7 @@ struct MemberRequest {
     std::string name;  ///< In lower case.
     bool private_memory = false;
     double weight = 1;
+    unsigned threads = 0;  ///< Zero if not given.
 
     bool operator==(const MemberRequest&) const = default;
 };

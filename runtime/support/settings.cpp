@@ -1,10 +1,12 @@
 #include "runtime/support/settings.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cstdlib>
 #include <stdexcept>
 
+#include "compiler/native/native_kernel.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/support/vendor_list.hpp"
 
@@ -19,14 +21,20 @@ std::string environment(const char* variable) {
 template <class Value>
 using Choices = std::initializer_list<std::pair<std::string_view, Value>>;
 
+std::string choose_name(std::string_view text, const std::vector<std::string>& names) {
+    std::string name = lower_case(trimmed(text));
+    if (std::ranges::count(names, name) > 0) return name;
+    throw std::invalid_argument(
+        fmt::format("'{}' is not one of: {}", text, fmt::join(names, ", ")));
+}
+
 template <class Value>
 Value choose(std::string_view text, Choices<Value> choices) {
-    std::string names;
-    for (const auto& [name, value] : choices) {
-        if (lower_case(trimmed(text)) == name) return value;
-        names += fmt::format("{}{}", names.empty() ? "" : ", ", name);
-    }
-    throw std::invalid_argument(fmt::format("'{}' is not one of: {}", text, names));
+    std::vector<std::string> names;
+    for (const auto& choice : choices) names.emplace_back(choice.first);
+    return std::ranges::find(choices, choose_name(text, names),
+                             [](const auto& choice) { return choice.first; })
+        ->second;
 }
 
 /// Made absolute at once, since the program may change its folder.
@@ -48,9 +56,11 @@ std::string default_vendors() {
 
 constexpr SettingDeclaration declarations[] = {
     {"YOKE_MEMBERS", "--members", "LIST",
-     "Members to use, as NAME[:KEY=VALUE...],... NAME is cpu, gpu, an index from 'yoke devices', "
-     "or part of a platform, device or library name. Keys: memory=private, weight=NUMBER. "
-     "Default: every device",
+     "Members to use, as NAME[:KEY=VALUE...],... NAME is cpu (the engine), gpu, an index from "
+     "'yoke devices', "
+     "or part of a platform, device or library name. Keys: memory=private, threads=COUNT, "
+     "weight=NUMBER. "
+     "Default: the CPU engine and every device that is not a CPU",
      [] { return std::string(); },
      [](std::string_view value, Settings& settings) {
          if (!value.empty()) settings.members = parse_member_list(value);
@@ -104,6 +114,24 @@ constexpr SettingDeclaration declarations[] = {
              choose<cl_device_type>(value, {{"gpu", CL_DEVICE_TYPE_GPU},
                                             {"cpu", CL_DEVICE_TYPE_CPU},
                                             {"accelerator", CL_DEVICE_TYPE_ACCELERATOR}});
+     }},
+    {"YOKE_CPU_DISABLE", "--cpu-disable", "PASSES",
+     "Comma-separated passes of the CPU engine's compiler to leave out, or all. 'yoke explain' "
+     "names them",
+     [] { return std::string(); },
+     [](std::string_view value, Settings& settings) {
+         std::vector<std::string> choices = compiler::optional_passes();
+         if (lower_case(value) == "all") settings.disabled_passes = choices;
+         if (value.empty() || !settings.disabled_passes.empty()) return;
+         for (const std::string& name : split_text(value, ','))
+             settings.disabled_passes.push_back(choose_name(name, choices));
+     }},
+    {"YOKE_CPU_ISA", "--cpu-isa", "NAME",
+     "The instruction set for the CPU engine's code. Default: the best that the processor has",
+     [] { return std::string(); },
+     [](std::string_view value, Settings& settings) {
+         if (!value.empty())
+             settings.instruction_set = choose_name(value, compiler::instruction_sets());
      }},
 };
 

@@ -23,6 +23,8 @@ struct Settings {
     std::filesystem::path cache_folder;
     LogLevel log_level = LogLevel::warn;
     cl_device_type device_type = CL_DEVICE_TYPE_GPU;
+    std::vector<std::string> disabled_passes;
+    std::string instruction_set;  ///< Empty for the host's best.
 };
 
 struct SettingDeclaration {

@@ -4,9 +4,9 @@
 
 build_packages=(
     g++ cmake ninja-build ccache
-    llvm-16-dev libclang-16-dev libclang-cpp16-dev libclang-common-16-dev
+    clang-16 llvm-16-dev libclang-16-dev libclang-cpp16-dev libclang-common-16-dev
     opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
-    libabsl-dev libcli11-dev libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev
+    libabsl-dev libcli11-dev libsleef-dev libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev
     libgmock-dev libgtest-dev librapidcheck-dev python3
 )
 test_packages=(clinfo oclgrind python3-mako python3-pyopencl)

@@ -19,6 +19,9 @@ struct HostCopy {
 /// Copies on all cores, since one moves a fraction of what memory and the link can carry.
 void copy_on_host(const HostCopy& copy);
 
+/// The pattern's size is a power of two up to 128 that divides the target's.
+void fill_on_host(std::span<std::byte> target, std::span<const std::byte> pattern);
+
 /// A copy that goes on while the caller does something else. Its destructor waits.
 class BackgroundCopy {
 public:

@@ -1,9 +1,10 @@
-#include "runtime/memory/host_copier.hpp"
+#include "runtime/support/host_copier.hpp"
 
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 #include <oneapi/tbb/task_group.h>
 
+#include <algorithm>
 #include <cstring>
 #include <utility>
 
@@ -50,6 +51,20 @@ void copy_in_parallel(const HostCopy& copy) {
 void copy_on_host(const HostCopy& copy) {
     if (copy.extent.size_bytes() < parallel_bytes) return copy_rows(copy, block_of(copy));
     arena().execute([&] { copy_in_parallel(copy); });
+}
+
+void fill_on_host(std::span<std::byte> target, std::span<const std::byte> pattern) {
+    // The rest is rows copied from a first one, all read from the same few cache lines.
+    const std::uint64_t row_bytes = std::min<std::uint64_t>(target.size(), 4096);
+    std::byte* first_row = target.data();
+    std::ranges::copy(pattern, first_row);
+    for (std::uint64_t done = pattern.size(); done < row_bytes; done *= 2) {
+        std::memcpy(first_row + done, first_row, std::min(done, row_bytes - done));
+    }
+    const std::uint64_t rows = target.size() / row_bytes;
+    if (rows > 1)
+        copy_on_host({{row_bytes, rows - 1}, first_row, {}, first_row, {row_bytes, row_bytes}});
+    std::memcpy(first_row + rows * row_bytes, first_row, target.size() % row_bytes);
 }
 
 struct BackgroundCopy::Tasks {

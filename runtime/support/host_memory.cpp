@@ -1,4 +1,4 @@
-#include "runtime/memory/host_memory.hpp"
+#include "runtime/support/host_memory.hpp"
 
 #include <sys/mman.h>
 

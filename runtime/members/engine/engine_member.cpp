@@ -1,0 +1,69 @@
+#include "runtime/members/engine/engine_member.hpp"
+
+#include "runtime/members/engine/engine_lane.hpp"
+#include "runtime/members/engine/engine_profile.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+/// Code is generated when a kernel is launched, for that launch's local size.
+class EngineProgram final : public MemberProgram {
+public:
+    EngineProgram(EngineSource source, KernelLimits limits)
+        : source_(std::make_shared<EngineSource>(std::move(source))), limits_(limits) {}
+
+    std::unique_ptr<MemberKernel> make_kernel(const std::string& name) override {
+        return std::make_unique<EngineKernel>(source_, name, limits_);
+    }
+
+private:
+    std::shared_ptr<const EngineSource> source_;
+    KernelLimits limits_;
+};
+
+class EngineMember final : public Member {
+public:
+    EngineMember(const MemberOptions& options, NativeCompiler compile)
+        : Member(engine_profile(options.threads), options),
+          compile_(std::move(compile)),
+          runner_(profile().compute_units) {}
+
+    std::unique_ptr<Lane> make_lane(bool) override {
+        return std::make_unique<EngineLane>(*this, thread_, runner_);
+    }
+
+    bool shares_host_memory() override { return !options().private_memory; }
+
+    std::unique_ptr<Allocation> allocate(std::uint64_t size_bytes) override {
+        auto memory = std::make_shared<HostMemory>(size_bytes);
+        return std::make_unique<EngineAllocation>(std::span(memory->data(), size_bytes), memory);
+    }
+
+    std::unique_ptr<Allocation> wrap_host(std::byte* data, std::uint64_t size_bytes) override {
+        return std::make_unique<EngineAllocation>(std::span(data, size_bytes), nullptr);
+    }
+
+    std::unique_ptr<MemberProgram> build(const std::string& source,
+                                         const std::string& options) override {
+        return std::make_unique<EngineProgram>(
+            EngineSource{compile_, source, options},
+            KernelLimits{profile().max_group_items, engine_warp_items});
+    }
+
+    std::vector<std::byte> device_info(cl_device_info name) const override {
+        return engine_device_info(profile(), name);
+    }
+
+private:
+    NativeCompiler compile_;
+    GroupRunner runner_;
+    EngineThread thread_;
+};
+
+}  // namespace
+
+std::unique_ptr<Member> make_engine_member(const MemberOptions& options, NativeCompiler compile) {
+    return std::make_unique<EngineMember>(options, std::move(compile));
+}
+
+}  // namespace yoke::runtime
