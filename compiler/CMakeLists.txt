@@ -55,13 +55,15 @@ add_executable(yoke-compile
     frontend/recording_files.cpp
     frontend/source_writer.cpp
     main.cpp
+    native/optional_passes.cpp
     rewrite/outline.cpp
     rewrite/portability.cpp
     rewrite/source_edits.cpp
     rewrite/split_rewriter.cpp)
 yoke_embed(yoke-compile "${YOKE_OPENCL_C_HEADER}" rewrite/share_queries.cl)
 target_include_directories(yoke-compile PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(yoke-compile PRIVATE yoke_analysis ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)
+target_link_libraries(yoke-compile PRIVATE
+    yoke_analysis yoke_cpu ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)
 if(YOKE_SANITIZE)
     # yoke_summary is instrumented for the application's side. With its sources compiled in here,
     # the linker takes nothing from that archive.

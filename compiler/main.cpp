@@ -15,6 +15,7 @@
 
 #include "compiler/analysis/analyse_kernel.hpp"
 #include "compiler/client/protocol.hpp"
+#include "compiler/cpu/pipeline.hpp"
 #include "compiler/frontend/build_program.hpp"
 #include "compiler/frontend/clang_session.hpp"
 
@@ -44,10 +45,25 @@ Reply analyse(const Request& request) {
     return {.answer = serialize(analyse_kernel(*module, request.kernel_name)), .repeatable = true};
 }
 
+Reply build_native(const Request& request) {
+    const BuildOptions options = parse_build_options(request.options);
+    NativeRequest native = request.native;
+    const bool is_plain = std::ranges::count(options.code_flags, "-cl-opt-disable") > 0;
+    if (is_plain) native.specialisation.disabled_passes = optional_passes();
+    llvm::LLVMContext context;
+    ClangSession session(request.source, options, request.features);
+    const std::unique_ptr<llvm::Module> module = session.generate_ir(
+        context, is_plain ? SignedOverflow::wraps : SignedOverflow::is_undefined);
+    if (!module) return {wire::encode(NativeImage{.log = session.log()})};
+    return {.answer = wire::encode(compile_for_cpu(*module, request.kernel_name, native)),
+            .repeatable = native.dump_folder.empty()};
+}
+
 Reply answer(const Request& request) {
     switch (request.kind) {
         case RequestKind::build: return build_program(request);
         case RequestKind::analyse: return analyse(request);
+        case RequestKind::native: return build_native(request);
     }
     throw std::invalid_argument("unknown kind of request");
 }

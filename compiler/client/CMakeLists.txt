@@ -1,3 +1,3 @@
 yoke_library(yoke_compiler_client
     SOURCES child_process.cpp compiler_client.cpp file_snapshot.cpp protocol.cpp reply_cache.cpp
-    USES yoke_summary yoke_xxhash)
+    USES yoke_native yoke_summary yoke_xxhash)

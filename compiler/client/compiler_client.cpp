@@ -2,6 +2,8 @@
 
 #include <sys/stat.h>
 
+#include <cstdlib>
+
 #include "compiler/client/child_process.hpp"
 #include "compiler/client/file_snapshot.hpp"
 #include "compiler/client/protocol.hpp"
@@ -68,6 +70,22 @@ KernelSummary CompilerClient::analyse(const CompiledProgram& program,
                    parse_kernel_summary);
     } catch (const CompilerFailure& failure) {
         return {.whole_reason = failure.what()};
+    }
+}
+
+NativeBuild CompilerClient::build_native(const std::string& source, const std::string& options,
+                                         const std::string& kernel_name,
+                                         const Specialisation& specialisation) const {
+    const char* dump_folder = std::getenv("YOKE_CPU_DUMP");
+    const NativeRequest native{specialisation, instruction_sets().back(), processor_identity(),
+                               dump_folder ? dump_folder : ""};
+    try {
+        return load_image(
+            ask(executable_, ReplyCache(cache_folder_),
+                {RequestKind::native, source, options, dialect_.features, kernel_name, native},
+                wire::decode<NativeImage>));
+    } catch (const CompilerFailure& failure) {
+        return {.log = std::string("error: ") + failure.what() + '\n'};
     }
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/native/native_kernel.hpp"
 #include "compiler/summary/kernel_summary.hpp"
 #include "compiler/summary/program.hpp"
 
@@ -29,6 +30,12 @@ public:
     /// Analyses one kernel of a built program. On failure the summary knows nothing, and gives the
     /// cause as its `whole_reason`.
     KernelSummary analyse(const CompiledProgram& program, const std::string& kernel_name) const;
+
+    /// Compiles one kernel for the CPU engine and loads it. `source` and `options` are a built
+    /// program's whole or split source, and its `member_options`.
+    NativeBuild build_native(const std::string& source, const std::string& options,
+                             const std::string& kernel_name,
+                             const Specialisation& specialisation) const;
 
 private:
     std::filesystem::path executable_;

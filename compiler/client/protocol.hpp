@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "compiler/client/wire.hpp"
+#include "compiler/native/native_image.hpp"
 #include "compiler/summary/program.hpp"
 
 /// What the client and `yoke-compile` say to each other: one request, then one reply, each a frame
@@ -15,7 +16,7 @@
 namespace yoke::compiler {
 
 /// Raise it with any change to a message or to a cache entry.
-constexpr std::string_view protocol_argument = "--serve=1";
+constexpr std::string_view protocol_argument = "--serve=2";
 
 /// The limit on a program's source, on each file it includes, and on its resolved text.
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
@@ -23,6 +24,15 @@ constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 enum class RequestKind : std::uint8_t {
     build,    ///< The answer is an encoded CompiledProgram.
     analyse,  ///< The answer is a serialized KernelSummary.
+    native,   ///< The answer is an encoded NativeImage.
+};
+
+/// What only a request for native code needs.
+struct NativeRequest {
+    Specialisation specialisation;
+    std::string host_instruction_set;  ///< The best that the client's processor runs.
+    std::string processor_identity;    ///< Keeps apart machines that share a cache.
+    std::string dump_folder;
 };
 
 struct Request {
@@ -31,6 +41,7 @@ struct Request {
     std::string options;
     std::vector<std::string> features;
     std::string kernel_name;
+    NativeRequest native;
 };
 
 /// A path that the preprocessor looked at, found or not. A relative one stays relative, so it is
@@ -48,7 +59,31 @@ struct Reply {
 };
 
 void fields(auto& archive, Request& request) {
-    archive(request.kind, request.source, request.options, request.features, request.kernel_name);
+    archive(request.kind, request.source, request.options, request.features, request.kernel_name,
+            request.native);
+}
+
+void fields(auto& archive, NativeRequest& request) {
+    auto& [specialisation, host_instruction_set, processor_identity, dump_folder] = request;
+    archive(specialisation, host_instruction_set, processor_identity, dump_folder);
+}
+
+void fields(auto& archive, Specialisation& specialisation) {
+    auto& [local_size, distinct, small, disabled_passes, instruction_set] = specialisation;
+    archive(local_size, distinct, small, disabled_passes, instruction_set);
+}
+
+void fields(auto& archive, Remark& remark) {
+    archive(remark.pass, remark.applied, remark.text, remark.line);
+}
+
+void fields(auto& archive, Fixup& fixup) {
+    archive(fixup.offset, fixup.import);
+}
+
+void fields(auto& archive, NativeImage& image) {
+    auto& [version, log, instruction_set, bytes, entry, fixups, scratch, remarks] = image;
+    archive(version, log, instruction_set, bytes, entry, fixups, scratch, remarks);
 }
 
 void fields(auto& archive, Dependency& dependency) {

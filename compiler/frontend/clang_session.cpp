@@ -265,10 +265,12 @@ void ClangSession::parse(const std::function<void(const ParsedProgram&)>& use) {
     clang_->ExecuteAction(action);
 }
 
-std::unique_ptr<llvm::Module> ClangSession::generate_ir(llvm::LLVMContext& context) {
-    configure({"-O2", "-disable-llvm-passes", "-fwrapv", "-relaxed-aliasing",
-               "-debug-info-kind=line-tables-only"},
-              no_files());
+std::unique_ptr<llvm::Module> ClangSession::generate_ir(llvm::LLVMContext& context,
+                                                        SignedOverflow overflow) {
+    std::vector<std::string> arguments{"-O2", "-disable-llvm-passes", "-relaxed-aliasing",
+                                       "-debug-info-kind=line-tables-only"};
+    if (overflow == SignedOverflow::wraps) arguments.emplace_back("-fwrapv");
+    configure(arguments, no_files());
     Parsing<clang::EmitLLVMOnlyAction> action(&context);
     return clang_->ExecuteAction(action) ? action.takeModule() : nullptr;
 }

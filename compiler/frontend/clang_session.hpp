@@ -29,6 +29,8 @@ constexpr const char* opencl_header_path = "/<yoke>/opencl-c-base.h";
 /// Warnings that older compilers let pass and Clang 15 or 16 made errors.
 constexpr const char* tolerated_warnings[] = {"implicit-int", "int-conversion"};
 
+enum class SignedOverflow : bool { wraps, is_undefined };
+
 struct ParsedProgram {
     clang::ASTContext& context;
     /// Whether some version or extension of OpenCL C has a built-in function of this name.
@@ -52,9 +54,10 @@ public:
     /// Parses a resolved source, and calls `use` if it has no errors.
     void parse(const std::function<void(const ParsedProgram&)>& use);
 
-    /// A resolved source as `spir64` IR with line tables, before any pass has run. Signed
-    /// arithmetic wraps and any pointers may alias. Null after an error.
-    std::unique_ptr<llvm::Module> generate_ir(llvm::LLVMContext& context);
+    /// A resolved source as `spir64` IR with line tables, before any pass has run. Any
+    /// pointers may alias. Null after an error.
+    std::unique_ptr<llvm::Module> generate_ir(llvm::LLVMContext& context,
+                                              SignedOverflow overflow = SignedOverflow::wraps);
 
     bool failed() const;
     const std::string& log() const { return log_; }

@@ -26,6 +26,7 @@ struct Specialisation {
 };
 
 std::vector<std::string> optional_passes();
+/// Those that this processor runs, the best last.
 std::vector<std::string> instruction_sets();
 
 /// A launch, as native code reads it. Unused axes have one group and no offset.

@@ -25,14 +25,16 @@ struct Launch {
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
-/// A program built by PoCL, with no part of Yoke in between. Any failure throws.
+/// A program built by another platform, with no part of Yoke in between. Any failure throws.
 class ReferenceProgram {
 public:
-    ReferenceProgram(const std::string& source, const std::string& options);
+    ReferenceProgram(const std::string& source, const std::string& options,
+                     const std::string& platform = "Portable Computing Language");
 
-    /// Runs a kernel whose arguments are a buffer holding `words`, and `share` if one is given.
+    /// Runs a kernel whose arguments are a buffer holding `words`, then `share` and a buffer
+    /// holding `input`, where they are given.
     void run(const std::string& kernel_name, const Launch& launch, Words& words,
-             const ShareArgument* share = nullptr) const;
+             const ShareArgument* share = nullptr, Words* input = nullptr) const;
 
 private:
     cl_device_id device_;

@@ -1,0 +1,13 @@
+yoke_library(yoke_cpu
+    SOURCES
+        barrier_regions.cpp
+        carried_values.cpp
+        coalesce_work_items.cpp
+        generate_code.cpp
+        group_function.cpp
+        link_image.cpp
+        local_memory.cpp
+        memory_effects.cpp
+        pipeline.cpp
+        prepare_kernel.cpp
+    USES yoke_analysis yoke_builtins yoke_vector yoke_llvm)

@@ -1,0 +1,519 @@
+#include "compiler/cpu/coalesce_work_items.hpp"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
+
+#include <map>
+#include <set>
+
+#include "compiler/cpu/carried_values.hpp"
+#include "compiler/cpu/memory_effects.hpp"
+
+namespace yoke::compiler {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned warp_size = 32;
+/// In the place of a start's index.
+constexpr unsigned finished = ~0U;
+
+BasicBlock* new_block(Function& function, const Twine& name) {
+    return BasicBlock::Create(function.getContext(), name, &function);
+}
+
+/// A loop that runs at least once. The builder goes inside it, and after it again on `close`.
+class CountedLoop {
+public:
+    CountedLoop(IRBuilder<>& builder, Value* first, Value* end, const Twine& name)
+        : builder_(builder), end_(end) {
+        BasicBlock* before = builder.GetInsertBlock();
+        BasicBlock* header = new_block(*before->getParent(), name);
+        builder.CreateBr(header);
+        builder.SetInsertPoint(header);
+        index_ = builder.CreatePHI(first->getType(), 2, name);
+        index_->addIncoming(first, before);
+    }
+
+    Value* index() const { return index_; }
+
+    void close() const {
+        Value* next = builder_.CreateAdd(index_, builder_.getInt64(1), "", true, true);
+        index_->addIncoming(next, builder_.GetInsertBlock());
+        BasicBlock* after = new_block(*index_->getFunction(), "after");
+        builder_.CreateCondBr(builder_.CreateICmpULT(next, end_), index_->getParent(), after);
+        builder_.SetInsertPoint(after);
+    }
+
+private:
+    IRBuilder<>& builder_;
+    Value* end_;
+    PHINode* index_;
+};
+
+/// A copy of the blocks that run from some starts, for one packet. It restores the carried values
+/// on the way in and saves them on the way out. Its exits have no terminator yet.
+class RegionCopy {
+public:
+    struct Exit {
+        BasicBlock* block;
+        unsigned next;
+    };
+
+    /// `head` runs once, before any packet.
+    RegionCopy(const Regions& regions, const CarriedValues& carried, ArrayRef<BasicBlock*> starts,
+               BasicBlock* head)
+        : regions_(regions), carried_(carried), function_(*head->getParent()), head_(head) {
+        const std::vector<BasicBlock*> originals = regions.blocks_from(starts);
+        for (BasicBlock* block : originals) {
+            blocks.push_back(CloneBasicBlock(block, copies_, "", &function_));
+            copies_[block] = blocks.back();
+            is_divergent_ |= !regions.is_uniform(*block->getTerminator());
+        }
+        for (BasicBlock* block : originals) link(*block);
+        for (BasicBlock* start : starts) add_entry(*start);
+        for (const auto& [value, plan] : carried) connect(*value);
+        for (BasicBlock* block : blocks) {
+            if (block->getSinglePredecessor() != nullptr) FoldSingleEntryPHINodes(block);
+        }
+        drop_idle_saves();
+    }
+
+    /// Whether running it for one packet is as good as for all.
+    bool is_uniform() const {
+        const auto has_effect = [&](const Instruction& instruction) {
+            return instruction.mayWriteToMemory() && !group_saves_.contains(&instruction);
+        };
+        return !is_divergent_ &&
+               none_of(blocks, [&](const BasicBlock* block) { return any_of(*block, has_effect); });
+    }
+
+    std::vector<BasicBlock*> blocks;
+    std::vector<BasicBlock*> entries;
+    std::vector<Exit> exits;
+
+private:
+    using Restored = DenseMap<const Value*, Value*>;
+
+    void link(BasicBlock& original) {
+        auto* copy = cast<BasicBlock>(copies_[&original]);
+        for (PHINode& phi : copy->phis()) {
+            for (unsigned index = phi.getNumIncomingValues(); index-- > 0;) {
+                if (copies_.count(phi.getIncomingBlock(index)) == 0)
+                    phi.removeIncomingValue(index, false);
+            }
+        }
+        for (Instruction& instruction : *copy) {
+            RemapInstruction(&instruction, copies_,
+                             RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
+        }
+        const BasicBlock* next = original.getSingleSuccessor();
+        if (!succ_empty(&original) && !regions_.is_start(next)) return;
+        copy->getTerminator()->eraseFromParent();
+        exits.push_back({copy, next ? regions_.index_of_start.lookup(next) : finished});
+        if (next != nullptr) save(exits.back());
+    }
+
+    static Value* element_of(AllocaInst* slot, IRBuilder<>& builder) {
+        Value* packet = builder.CreateCall(declare_query(*slot->getModule(), packet_name, {}));
+        return builder.CreateInBoundsGEP(slot->getAllocatedType()->getArrayElementType(), slot,
+                                         packet);
+    }
+
+    void save(const Exit& exit) {
+        IRBuilder<> builder(exit.block);
+        for (const auto& [value, plan] : carried_) {
+            Value* copy = copies_.lookup(value);
+            if (copy == nullptr || !plan.live_at[exit.next]) continue;
+            if (plan.way == Carried::once)
+                group_saves_.insert(builder.CreateStore(copy, plan.slot));
+            if (plan.way != Carried::per_packet) continue;
+            Type* type = plan.slot->getAllocatedType()->getArrayElementType();
+            Value* stored = type == copy->getType() ? copy : builder.CreateSExt(copy, type);
+            packet_saves_.emplace_back(builder.CreateStore(stored, element_of(plan.slot, builder)),
+                                       plan.slot);
+        }
+    }
+
+    void add_entry(BasicBlock& start) {
+        IRBuilder<> builder(new_block(function_, "restore"));
+        entries.push_back(builder.GetInsertBlock());
+        blocks.push_back(entries.back());
+        Restored& restored = restored_.emplace_back();
+        for (const auto& [value, plan] : carried_) {
+            if (plan.live_at[regions_.index_of_start.lookup(&start)] && is_needed(*value))
+                restore(value, restored, builder);
+        }
+        builder.CreateBr(cast<BasicBlock>(copies_[&start]));
+    }
+
+    /// Uses of the original and of its copy, in this region.
+    SmallVector<Use*> uses_of(Instruction& value) const {
+        SmallVector<Use*> uses;
+        Value* copy = copies_.lookup(&value);
+        for (Use& use : (copy ? copy : &value)->uses()) {
+            const auto* user = cast<Instruction>(use.getUser());
+            const bool follows_copy = copy && !isa<PHINode>(user) &&
+                                      user->getParent() == cast<Instruction>(copy)->getParent();
+            if (copy ? !follows_copy : is_contained(blocks, user->getParent()))
+                uses.push_back(&use);
+        }
+        return uses;
+    }
+
+    bool is_needed(Instruction& value) const { return !uses_of(value).empty(); }
+
+    Value* restore(Value* value, Restored& restored, IRBuilder<>& builder) {
+        const auto found = carried_.find(dyn_cast<Instruction>(value));
+        if (found == carried_.end()) return value;
+        if (Value* known = restored.lookup(value)) return known;
+        const auto& [original, plan] = *found;
+        Value* result = nullptr;
+        if (plan.way == Carried::once) {
+            result = IRBuilder<>(head_).CreateLoad(value->getType(), plan.slot);
+        } else if (plan.way == Carried::per_packet) {
+            result = builder.CreateLoad(plan.slot->getAllocatedType()->getArrayElementType(),
+                                        element_of(plan.slot, builder));
+            if (result->getType() != value->getType()) result = builder.CreateIsNeg(result);
+            sources_[result] = plan.slot;
+        } else {
+            Instruction* copy = original->clone();
+            for (Use& operand : copy->operands()) operand.set(restore(operand, restored, builder));
+            result = builder.Insert(copy);
+        }
+        return restored[value] = result;
+    }
+
+    /// Gives each use whichever of the restored value and the copy reaches it.
+    void connect(Instruction& value) {
+        SSAUpdater versions;
+        versions.Initialize(value.getType(), "");
+        bool is_restored = false;
+        for (std::size_t index = 0; index < entries.size(); ++index) {
+            Value* restored = restored_[index].lookup(&value);
+            if (restored != nullptr) versions.AddAvailableValue(entries[index], restored);
+            is_restored |= restored != nullptr;
+        }
+        if (!is_restored) return;
+        if (Value* copy = copies_.lookup(&value))
+            versions.AddAvailableValue(cast<Instruction>(copy)->getParent(), copy);
+        for (Use* use : uses_of(value)) versions.RewriteUse(*use);
+    }
+
+    void drop_idle_saves() {
+        for (const auto& [store, slot] : packet_saves_) {
+            const Value* value = store->getValueOperand();
+            if (const auto* widened = dyn_cast<SExtInst>(value)) value = widened->getOperand(0);
+            if (sources_.lookup(value) == slot) store->eraseFromParent();
+        }
+    }
+
+    const Regions& regions_;
+    const CarriedValues& carried_;
+    Function& function_;
+    BasicBlock* head_;
+    ValueToValueMapTy copies_;
+    bool is_divergent_ = false;
+    std::vector<Restored> restored_;  ///< For each entry.
+    DenseMap<const Value*, const AllocaInst*> sources_;
+    DenseSet<const Instruction*> group_saves_;
+    std::vector<std::pair<StoreInst*, const AllocaInst*>> packet_saves_;
+};
+
+class Coalescer {
+public:
+    Coalescer(const GroupFunction& groups, Packet packet, bool emulate_lockstep,
+              PassContext& context)
+        : groups_(groups),
+          function_(groups.function),
+          packet_(packet),
+          context_(context),
+          builder_(function_.getContext()),
+          counts_(context.specialisation.local_size),
+          regions_(cut_into_regions(function_, emulate_lockstep, context)) {
+        counts_[packet.axis] = divideCeil(counts_[packet.axis], packet.lanes);
+        std::rotate(axes_.begin(), axes_.begin() + packet.axis, axes_.begin() + packet.axis + 1);
+        carried_ = plan_carried_values(function_, regions_, packet_count(), context);
+    }
+
+    void run() {
+        const bool by_rows = may_run_by_rows();
+        report(by_rows);
+        function_.getEntryBlock().getTerminator()->eraseFromParent();
+        builder_.SetInsertPoint(&function_.getEntryBlock());
+        if (by_rows) {
+            run_by_rows();
+        } else {
+            const CountedLoop group(builder_, groups_.first_x, groups_.end_x, "group");
+            group_x_ = group.index();
+            regions_.in_step ? run_in_step() : run_by_states();
+            group.close();
+        }
+        builder_.CreateRetVoid();
+        EliminateUnreachableBlocks(function_);
+    }
+
+private:
+    /// A nest of loops over the packets of a group, outermost first.
+    struct Sweep {
+        std::vector<CountedLoop> loops;
+        std::array<Value*, 3> ids{};
+        Value* packet = nullptr;
+
+        void close() const {
+            for (const CountedLoop& loop : reverse(loops)) loop.close();
+        }
+    };
+
+    std::uint64_t packet_count() const { return counts_[0] * counts_[1] * counts_[2]; }
+
+    Sweep first_packet() {
+        Value* zero = builder_.getInt64(0);
+        return {{}, {zero, zero, zero}, zero};
+    }
+
+    void open_axis(Sweep& sweep, unsigned axis) {
+        if (counts_[axis] == 1) return;
+        Value* count = builder_.getInt64(counts_[axis]);
+        Value* earlier = builder_.CreateMul(sweep.packet, count, "", true, true);
+        Value* index =
+            sweep.loops.emplace_back(builder_, builder_.getInt64(0), count, "packets").index();
+        sweep.packet = builder_.CreateAdd(earlier, index, "", true, true);
+        sweep.ids[axis] = builder_.CreateMul(
+            index, builder_.getInt64(axis == packet_.axis ? packet_.lanes : 1), "", true, true);
+    }
+
+    Sweep open_sweep() {
+        Sweep sweep = first_packet();
+        for (const unsigned axis : reverse(axes_)) open_axis(sweep, axis);
+        return sweep;
+    }
+
+    void answer_queries(const RegionCopy& region, const Sweep& sweep) const {
+        for (BasicBlock* block : region.blocks) {
+            for (Instruction& query : make_early_inc_range(*block)) {
+                if (calls(query, local_id_name)) {
+                    replace(query, sweep.ids[axis_of(cast<CallInst>(query))]);
+                } else if (calls(query, packet_name)) {
+                    replace(query, sweep.packet);
+                } else if (calls(query, group_id_name)) {
+                    replace(query, group_x_);
+                }
+            }
+        }
+    }
+
+    /// Leads each exit, after `leave(next)`, to `latch`, and puts the builder there.
+    void join_exits(const RegionCopy& region, BasicBlock* latch, const auto& leave) {
+        for (const auto& [block, next] : region.exits) {
+            builder_.SetInsertPoint(block);
+            leave(next);
+            builder_.CreateBr(latch);
+        }
+        builder_.SetInsertPoint(latch);
+    }
+
+    AllocaInst* variable(Type* type) {
+        return IRBuilder<>(&function_.getEntryBlock().front()).CreateAlloca(type);
+    }
+
+    /// An array with an element for each packet, and whole warps.
+    AllocaInst* packet_array(IntegerType* type, std::uint8_t first_byte) {
+        const std::uint64_t count = alignTo(packet_count(), warp_size);
+        AllocaInst* array = variable(ArrayType::get(type, count));
+        builder_.CreateMemSet(array, builder_.getInt8(first_byte), count * type->getBitWidth() / 8,
+                              array->getAlign());
+        return array;
+    }
+
+    /// Groups that share nothing can be interleaved. Without loops, a kernel reuses little within a
+    /// tile, and does better to follow each row through memory.
+    bool may_run_by_rows() const {
+        if (regions_.starts.size() > 1 || packet_.axis != 0 || counts_[1] * counts_[2] == 1 ||
+            !context_.is_enabled("row-order") || talks_to_other_groups(function_)) {
+            return false;
+        }
+        SmallVector<std::pair<const BasicBlock*, const BasicBlock*>> back_edges;
+        FindFunctionBackedges(function_, back_edges);
+        return back_edges.empty() &&
+               none_of(instructions(function_), [](const Instruction& instruction) {
+                   const Objects written = effects_of(instruction).writes;
+                   return written.has_local() || written.any_global;
+               });
+    }
+
+    void run_by_rows() {
+        const RegionCopy region(regions_, carried_, regions_.starts, builder_.GetInsertBlock());
+        Sweep sweep = first_packet();
+        open_axis(sweep, 2);
+        open_axis(sweep, 1);
+        group_x_ =
+            sweep.loops.emplace_back(builder_, groups_.first_x, groups_.end_x, "group").index();
+        open_axis(sweep, 0);
+        answer_queries(region, sweep);
+        builder_.CreateBr(region.entries.front());
+        join_exits(region, new_block(function_, "latch"), [](unsigned) {});
+        sweep.close();
+    }
+
+    /// The group follows one path through the regions, each a loop of its own.
+    void run_in_step() {
+        if (regions_.finish_apart) alive_ = packet_array(builder_.getInt8Ty(), 1);
+        heads_[finished] = new_block(function_, "finished");
+        for (unsigned index = 0; index < regions_.starts.size(); ++index)
+            heads_[index] = new_block(function_, "region");
+        builder_.CreateBr(heads_[0]);
+        for (unsigned index = 0; index < regions_.starts.size(); ++index) {
+            const RegionCopy region(regions_, carried_, regions_.starts[index], heads_[index]);
+            builder_.SetInsertPoint(heads_[index]);
+            regions_.starts.size() > 1 && region.is_uniform() ? run_once(region)
+                                                              : run_for_packets(region, index == 0);
+        }
+        builder_.SetInsertPoint(heads_[finished]);
+    }
+
+    void run_once(const RegionCopy& region) {
+        answer_queries(region, first_packet());
+        builder_.CreateBr(region.entries.front());
+        for (const auto& [block, next] : region.exits) BranchInst::Create(heads_[next], block);
+    }
+
+    void run_for_packets(const RegionCopy& region, bool is_first) {
+        AllocaInst* chosen = variable(builder_.getInt32Ty());
+        builder_.CreateStore(builder_.getInt32(finished), chosen);
+        const Sweep sweep = open_sweep();
+        answer_queries(region, sweep);
+        BasicBlock* latch = new_block(function_, "latch");
+        Value* flag = alive_
+                          ? builder_.CreateInBoundsGEP(builder_.getInt8Ty(), alive_, sweep.packet)
+                          : nullptr;
+        Value* runs =
+            flag && !is_first
+                ? builder_.CreateIsNotNull(builder_.CreateLoad(builder_.getInt8Ty(), flag))
+                : builder_.getTrue();
+        builder_.CreateCondBr(runs, region.entries.front(), latch);
+        std::set<unsigned> onward;
+        join_exits(region, latch, [&](unsigned next) {
+            if (next != finished) {
+                onward.insert(next);
+                builder_.CreateStore(builder_.getInt32(next), chosen);
+            } else if (flag != nullptr) {
+                builder_.CreateStore(builder_.getInt8(0), flag);
+            }
+        });
+        sweep.close();
+        SwitchInst* choice = builder_.CreateSwitch(
+            builder_.CreateLoad(builder_.getInt32Ty(), chosen), heads_[finished]);
+        for (const unsigned next : onward) choice->addCase(builder_.getInt32(next), heads_[next]);
+    }
+
+    /// Each packet has a state: the start at which it waits. Sweeps go on until all have finished.
+    /// Barriers open for a sweep when no packet waits for anything less.
+    void run_by_states() {
+        IntegerType* type = builder_.getInt32Ty();
+        Value* first = builder_.getInt32(regions_.warp_starts);
+        AllocaInst* states = packet_array(type, 0xff);
+        const CountedLoop fill(builder_, builder_.getInt64(0), builder_.getInt64(packet_count()),
+                               "fill");
+        builder_.CreateStore(first, builder_.CreateInBoundsGEP(type, states, fill.index()));
+        fill.close();
+        AllocaInst* lowest = variable(type);
+        builder_.CreateStore(first, lowest);
+        BasicBlock* round = new_block(function_, "round");
+        builder_.CreateBr(round);
+
+        const RegionCopy region(regions_, carried_, regions_.starts, round);
+        builder_.SetInsertPoint(round);
+        Value* is_open = builder_.CreateICmpUGE(builder_.CreateLoad(type, lowest), first);
+        builder_.CreateStore(builder_.getInt32(finished), lowest);
+        const Sweep sweep = open_sweep();
+        answer_queries(region, sweep);
+        Value* state = builder_.CreateInBoundsGEP(type, states, sweep.packet);
+        BasicBlock* latch = new_block(function_, "latch");
+        if (regions_.warp_starts > 0) wait_for_turn(states, sweep.packet, is_open, latch);
+        SwitchInst* resume = builder_.CreateSwitch(builder_.CreateLoad(type, state), latch);
+        for (unsigned index = 0; index < region.entries.size(); ++index)
+            resume->addCase(builder_.getInt32(index), region.entries[index]);
+        join_exits(region, latch,
+                   [&](unsigned next) { builder_.CreateStore(builder_.getInt32(next), state); });
+        Value* so_far = builder_.CreateLoad(type, lowest);
+        builder_.CreateStore(builder_.CreateBinaryIntrinsic(Intrinsic::umin, so_far,
+                                                            builder_.CreateLoad(type, state)),
+                             lowest);
+        sweep.close();
+
+        BasicBlock* done = new_block(function_, "finished");
+        builder_.CreateCondBr(
+            builder_.CreateICmpEQ(builder_.CreateLoad(type, lowest), builder_.getInt32(finished)),
+            done, round);
+        builder_.SetInsertPoint(done);
+    }
+
+    /// While the barriers are shut, only the hindmost work-items of each warp run.
+    void wait_for_turn(AllocaInst* states, Value* packet, Value* is_open, BasicBlock* latch) {
+        IntegerType* type = builder_.getInt32Ty();
+        AllocaInst* hindmost = variable(type);
+        Value* address = builder_.CreateInBoundsGEP(type, states, packet);
+        BasicBlock* new_warp = new_block(function_, "warp");
+        BasicBlock* test = new_block(function_, "turn");
+        builder_.CreateCondBr(builder_.CreateIsNull(builder_.CreateAnd(packet, warp_size - 1)),
+                              new_warp, test);
+        builder_.SetInsertPoint(new_warp);
+        Value* warp =
+            builder_.CreateAlignedLoad(FixedVectorType::get(type, warp_size), address, Align(4));
+        builder_.CreateStore(builder_.CreateIntMinReduce(warp), hindmost);
+        builder_.CreateBr(test);
+
+        builder_.SetInsertPoint(test);
+        Value* state = builder_.CreateLoad(type, address);
+        Value* has_turn = builder_.CreateAnd(
+            builder_.CreateICmpEQ(state, builder_.CreateLoad(type, hindmost)),
+            builder_.CreateICmpULT(state, builder_.getInt32(regions_.warp_starts)));
+        BasicBlock* runs = new_block(function_, "runs");
+        builder_.CreateCondBr(builder_.CreateOr(is_open, has_turn), runs, latch);
+        builder_.SetInsertPoint(runs);
+    }
+
+    void report(bool by_rows) {
+        const auto count = [&](Carried::Way way) {
+            return std::to_string(
+                count_if(carried_, [&](const auto& entry) { return entry.second.way == way; }));
+        };
+        if (by_rows)
+            context_.remarks.push_back(
+                {"row-order", true, "each row of work-items runs across its neighbouring groups"});
+        if (regions_.starts.size() == 1) return;
+        context_.remarks.push_back(
+            {"coalesce", true,
+             std::to_string(regions_.starts.size()) + " regions of " +
+                 std::to_string(packet_count()) + " packets; values across them: " +
+                 count(Carried::per_packet) + " saved for each packet, " + count(Carried::once) +
+                 " kept once, " + count(Carried::recomputed) + " recomputed"});
+    }
+
+    const GroupFunction& groups_;
+    Function& function_;
+    Packet packet_;
+    PassContext& context_;
+    IRBuilder<> builder_;
+    std::array<std::uint64_t, 3> counts_;    ///< Of packets, along each axis.
+    std::array<unsigned, 3> axes_{0, 1, 2};  ///< Innermost first.
+    Regions regions_;
+    CarriedValues carried_;
+    Value* group_x_ = nullptr;
+    AllocaInst* alive_ = nullptr;
+    std::map<unsigned, BasicBlock*> heads_;
+};
+
+}  // namespace
+
+void coalesce_work_items(const GroupFunction& groups, Packet packet, bool emulate_lockstep,
+                         PassContext& context) {
+    EliminateUnreachableBlocks(groups.function);
+    Coalescer(groups, packet, emulate_lockstep, context).run();
+}
+
+}  // namespace yoke::compiler

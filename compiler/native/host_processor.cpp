@@ -1,0 +1,48 @@
+#if defined(__x86_64__)
+#include <cpuid.h>
+#else
+#include <sys/auxv.h>
+#endif
+
+#include "compiler/native/native_image.hpp"
+
+namespace yoke::compiler {
+
+#if defined(__x86_64__)
+
+std::vector<std::string> instruction_sets() {
+    std::vector<std::string> names{"baseline"};
+    if (__builtin_cpu_supports("x86-64-v3")) names.emplace_back("avx2");
+    if (__builtin_cpu_supports("x86-64-v4")) names.emplace_back("avx512");
+    return names;
+}
+
+std::string processor_identity() {
+    // A hypervisor traps CPUID, so it is asked once.
+    static const std::string identity = [] {
+        const std::pair<unsigned, unsigned> leaves[] = {{1, 0}, {7, 0}, {7, 1}, {0x80000001, 0}};
+        std::string text = instruction_sets().back();
+        for (const auto& [leaf, subleaf] : leaves) {
+            unsigned a = 0, b = 0, c = 0, d = 0;
+            __get_cpuid_count(leaf, subleaf, &a, &b, &c, &d);
+            if (leaf == 1) b = 0;  // It names the core that asked.
+            for (const unsigned word : {a, b, c, d}) text += ' ' + std::to_string(word);
+        }
+        return text;
+    }();
+    return identity;
+}
+
+#else
+
+std::vector<std::string> instruction_sets() {
+    return {"neon"};
+}
+
+std::string processor_identity() {
+    return std::to_string(getauxval(AT_HWCAP)) + ' ' + std::to_string(getauxval(AT_HWCAP2));
+}
+
+#endif
+
+}  // namespace yoke::compiler

@@ -1,0 +1,10 @@
+#include "compiler/native/native_kernel.hpp"
+
+namespace yoke::compiler {
+
+std::vector<std::string> optional_passes() {
+    return {"specialise",    "unroll",          "remove-barriers", "vectorise",
+            "local-atomics", "uniform-control", "rematerialise",   "row-order"};
+}
+
+}  // namespace yoke::compiler

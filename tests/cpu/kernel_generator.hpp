@@ -1,0 +1,17 @@
+#pragma once
+
+#include "tests/compiler/reference_device.hpp"
+
+namespace yoke::compiler {
+
+/// A body for `kernel_with` that has no races and no undefined behaviour, and a launch that suits
+/// it.
+struct GeneratedKernel {
+    std::string body;
+    Launch launch;
+    std::size_t out_count = 0;
+};
+
+GeneratedKernel generate_kernel(std::uint32_t seed);
+
+}  // namespace yoke::compiler
