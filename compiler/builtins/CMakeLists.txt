@@ -7,7 +7,8 @@ function(compile_scalar_library source type bits)
         OUTPUT "${output}"
         COMMAND ${YOKE_CLANG} --target=spir64 -cl-std=CL1.2 -cl-no-stdinc -O2 -fno-builtin -fwrapv
                 -ffp-contract=off -fno-slp-vectorize -mllvm -inline-threshold=100000
-                -Wall -Wdouble-promotion -Werror -DT=${type} -DBITS=${bits} ${ARGN}
+                -Wall -Wno-bitwise-instead-of-logical -Werror
+                -DT=${type} -DBITS=${bits} ${ARGN}
                 -MD -MF "${output}.d" -emit-llvm -c -o "${output}"
                 "${CMAKE_CURRENT_SOURCE_DIR}/library/${source}"
         DEPENDS "library/${source}"

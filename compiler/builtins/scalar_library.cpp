@@ -98,6 +98,18 @@ Value* narrowed(llvm::IRBuilder<>& ir, Value* value, llvm::Type* type) {
                                     : ir.CreateSExtOrTrunc(value, type);
 }
 
+Value* first_result(const Builtin& builtin, llvm::ArrayRef<Value*> arguments) {
+    const auto apply = [&](const llvm::Twine& name) {
+        return builtin.library.apply(builtin.ir, name.str(), builtin.element, arguments);
+    };
+    llvm::StringRef name = builtin.name;
+    const bool is_native = name.consume_front("native_");
+    name.consume_front("half_");
+    const bool is_relaxed = builtin.function.getFnAttribute("unsafe-fp-math").getValueAsBool();
+    Value* quick = is_native || is_relaxed ? apply("native_" + name) : nullptr;
+    return quick != nullptr ? quick : apply(name);
+}
+
 void store_second_result(const Builtin& builtin, llvm::ArrayRef<Value*> arguments, Value* pointer) {
     Value* value = builtin.library.apply(builtin.ir, (builtin.name + "_stored").str(),
                                          builtin.element, arguments);
@@ -143,16 +155,12 @@ Value* emit_from_library(const Builtin& builtin) {
     const bool stores = !arguments.empty() && arguments.back()->getType()->isPointerTy();
     Value* pointer = stores ? arguments.pop_back_val() : nullptr;
 
-    llvm::StringRef name = builtin.name;
-    Value* result = builtin.library.apply(builtin.ir, name, builtin.element, arguments);
-    if (result == nullptr && (name.consume_front("native_") || name.consume_front("half_"))) {
-        result = builtin.library.apply(builtin.ir, name, builtin.element, arguments);
-    }
+    Value* result = first_result(builtin, arguments);
     if (result == nullptr) return nullptr;
     if (stores) store_second_result(builtin, arguments, pointer);
 
     // A true test gives 1 in a scalar, and all ones in a vector.
-    const bool is_test = name.startswith("is") || name == "signbit";
+    const bool is_test = builtin.name.startswith("is") || builtin.name == "signbit";
     if (is_test && builtin.lanes > 1) result = builtin.ir.CreateNeg(result);
     return narrowed(builtin.ir, result, builtin.result_type());
 }

@@ -38,11 +38,12 @@ void* find_in(void* library, std::string_view name) {
     return library != nullptr ? dlsym(library, std::string(name).c_str()) : nullptr;
 }
 
-/// What LLVM's back end calls where the processor has no instruction, in double precision.
+/// What the built-in library calls, and LLVM's back end where the processor has no instruction.
+/// Each has a single-precision twin.
 constexpr std::string_view libm_functions[] = {
-    "ceil", "cos",  "exp",   "exp2",      "floor", "fma",  "fmax",
-    "fmin", "fmod", "ldexp", "log",       "log10", "log2", "nearbyint",
-    "pow",  "rint", "round", "roundeven", "sin",   "sqrt", "trunc",
+    "ceil",  "cos",       "exp", "exp2",  "floor",  "fma",       "fmax", "fmin",
+    "fmod",  "ldexp",     "log", "log10", "log2",   "nearbyint", "pow",  "rint",
+    "round", "roundeven", "sin", "sqrt",  "tgamma", "trunc",
 };
 
 bool is_from_libm(std::string_view name) {

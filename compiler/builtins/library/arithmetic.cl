@@ -111,7 +111,7 @@ double wide_fmod(double, double) NAMED("yoke.math.fmod.exact.f64");
 double wide_fmod(double, double) MATH(fmod, libm);
 #endif
 
-T fmod(T x, T y) { return wide_fmod((double)x, (double)y); }
+T fmod(T x, T y) { return wide_fmod(x, y); }
 
 T remainder(T x, T y) {
     const T divisor = fabs(y), rest = fmod(fabs(x), 2 * divisor), once = rest - divisor;
