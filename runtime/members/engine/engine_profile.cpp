@@ -1,5 +1,6 @@
 #include "runtime/members/engine/engine_profile.hpp"
 
+#include <CL/cl_ext.h>
 #include <oneapi/tbb/info.h>
 #include <unistd.h>
 
