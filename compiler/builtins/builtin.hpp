@@ -65,9 +65,9 @@ inline llvm::Type* with_lanes(llvm::Type* scalar, unsigned lanes) {
     return lanes == 1 ? scalar : llvm::FixedVectorType::get(scalar, lanes);
 }
 
-/// Declares a function that touches no memory and may be called anywhere.
-llvm::FunctionCallee declare_pure(llvm::Module& module, const llvm::Twine& name,
-                                  llvm::FunctionType* type);
+/// Calls an outside function that touches no memory and may be called anywhere.
+llvm::Value* call_pure(llvm::IRBuilder<>& ir, llvm::StringRef name, llvm::Type* result,
+                       llvm::ArrayRef<llvm::Value*> arguments);
 
 /// Each of these emits the body of a built-in and returns its result, which is any value at all for
 /// one that has none. It returns null, having emitted nothing, for a name that is not in its

@@ -55,9 +55,7 @@ public:
 
 private:
     Value* ask(const char* name, unsigned axis) const {
-        auto* type = llvm::FunctionType::get(ir_.getInt64Ty(), {ir_.getInt32Ty()}, false);
-        return ir_.CreateCall(declare_pure(*builtin_.function.getParent(), name, type),
-                              ir_.getInt32(axis));
+        return call_pure(ir_, name, ir_.getInt64Ty(), ir_.getInt32(axis));
     }
 
     Value* plus(Value* left, Value* right) const {
@@ -290,10 +288,8 @@ Value* emit_work_item_query(const Builtin& builtin) {
     const Position position(builtin);
     if (builtin.name == "get_local_linear_id") return position.local_linear_id();
     if (builtin.name == "get_global_linear_id") return position.global_linear_id();
-    if (builtin.name == "get_work_dim") {
-        return ir.CreateCall(declare_pure(*builtin.function.getParent(), "yoke.dimensions",
-                                          llvm::FunctionType::get(ir.getInt32Ty(), false)));
-    }
+    if (builtin.name == "get_work_dim")
+        return call_pure(ir, "yoke.dimensions", ir.getInt32Ty(), {});
     for (const AxisQuery& query : axis_queries) {
         if (builtin.name != query.name) continue;
         Value* result = ir.getInt64(query.past_last_axis);

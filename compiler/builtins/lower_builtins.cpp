@@ -10,16 +10,19 @@
 namespace yoke::compiler {
 namespace builtins {
 
-llvm::FunctionCallee declare_pure(llvm::Module& module, const llvm::Twine& name,
-                                  llvm::FunctionType* type) {
-    llvm::FunctionCallee callee = module.getOrInsertFunction(name.str(), type);
+llvm::Value* call_pure(llvm::IRBuilder<>& ir, llvm::StringRef name, llvm::Type* result,
+                       llvm::ArrayRef<llvm::Value*> arguments) {
+    llvm::SmallVector<llvm::Type*> parameters;
+    for (const llvm::Value* argument : arguments) parameters.push_back(argument->getType());
+    llvm::FunctionCallee callee = ir.GetInsertBlock()->getModule()->getOrInsertFunction(
+        name, llvm::FunctionType::get(result, parameters, false));
     auto* function = llvm::cast<llvm::Function>(callee.getCallee());
     function->setDoesNotAccessMemory();
     function->setDoesNotThrow();
     function->setWillReturn();
     function->setNoSync();
     function->setSpeculatable();
-    return callee;
+    return ir.CreateCall(callee, arguments);
 }
 
 namespace {

@@ -71,21 +71,9 @@ private:
         if (const llvm::Intrinsic::ID intrinsic = call.getIntrinsicID()) {
             return ir_.CreateIntrinsic(type, intrinsic, arguments);
         }
-        const llvm::FunctionCallee math =
-            declare_pure(*ir_.GetInsertBlock()->getModule(), call.getCalledFunction()->getName(),
-                         call.getFunctionType());
-        return lanes_ == 1 ? ir_.CreateCall(math, arguments) : call_by_lane(math, arguments, type);
-    }
-
-    Value* call_by_lane(llvm::FunctionCallee math, llvm::ArrayRef<Value*> vectors,
-                        llvm::Type* type) {
-        Value* result = llvm::PoisonValue::get(type);
-        for (unsigned lane = 0; lane < lanes_; ++lane) {
-            llvm::SmallVector<Value*> scalars;
-            for (Value* vector : vectors) scalars.push_back(ir_.CreateExtractElement(vector, lane));
-            result = ir_.CreateInsertElement(result, ir_.CreateCall(math, scalars), lane);
-        }
-        return result;
+        std::string name = call.getCalledFunction()->getName().str();
+        if (lanes_ > 1) name += ".v" + std::to_string(lanes_);
+        return call_pure(ir_, name, type, arguments);
     }
 
     llvm::IRBuilder<>& ir_;

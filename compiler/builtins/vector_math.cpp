@@ -51,13 +51,9 @@ std::string sleef_name(const MathFunction& math, const llvm::Type* type, Instruc
 }
 
 Value* call_host(Ir& ir, const std::string& name, llvm::ArrayRef<Value*> arguments) {
-    llvm::Type* type = arguments[0]->getType();
-    const llvm::SmallVector<llvm::Type*> parameters(arguments.size(), type);
     // Without this, LLVM may pass a 512-bit vector in two registers.
     ir.GetInsertBlock()->getParent()->removeFnAttr("min-legal-vector-width");
-    return ir.CreateCall(builtins::declare_pure(*ir.GetInsertBlock()->getModule(), name,
-                                                llvm::FunctionType::get(type, parameters, false)),
-                         arguments);
+    return builtins::call_pure(ir, name, arguments[0]->getType(), arguments);
 }
 
 Value* call_libm(Ir& ir, llvm::StringRef name, llvm::ArrayRef<Value*> vectors) {

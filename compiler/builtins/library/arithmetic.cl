@@ -48,8 +48,14 @@ int isordered(T x, T y) { return !isunordered(x, y); }
 T fmin(T x, T y) { return __builtin_elementwise_min(x, y); }
 T fmax(T x, T y) { return __builtin_elementwise_max(x, y); }
 T fdim(T x, T y) { return choose(x <= y, 0, x - y); }
-T minmag(T x, T y) { return choose(fabs(x) < fabs(y), x, choose(fabs(y) < fabs(x), y, fmin(x, y))); }
-T maxmag(T x, T y) { return choose(fabs(x) > fabs(y), x, choose(fabs(y) > fabs(x), y, fmax(x, y))); }
+
+T minmag(T x, T y) {
+    return choose(fabs(x) < fabs(y), x, choose(fabs(y) < fabs(x), y, fmin(x, y)));
+}
+
+T maxmag(T x, T y) {
+    return choose(fabs(x) > fabs(y), x, choose(fabs(y) > fabs(x), y, fmax(x, y)));
+}
 
 // OpenCL leaves NaN undefined in these two. GPUs pass over it.
 T min(T x, T y) { return fmin(x, y); }
@@ -115,7 +121,8 @@ T fmod(T x, T y) { return wide_fmod(x, y); }
 
 T remainder(T x, T y) {
     const T divisor = fabs(y), rest = fmod(fabs(x), 2 * divisor), once = rest - divisor;
-    const T nearest = choose(2 * rest > divisor, choose(2 * once >= divisor, once - divisor, once), rest);
+    const T reduced = choose(2 * once >= divisor, once - divisor, once);
+    const T nearest = choose(2 * rest > divisor, reduced, rest);
     return choose(signbit(x), -nearest, nearest);
 }
 

@@ -1,7 +1,7 @@
 // Exponentials, logarithms, powers, and the hyperbolic and special functions.
 
 // Defines a built-in as SLEEF's function of that name, where that is right for every argument.
-#define FROM_SLEEF(name, variant)        \
+#define FROM_SLEEF(name, variant)          \
     T sleef_##name(T) MATH(name, variant); \
     T name(T x) { return sleef_##name(x); }
 

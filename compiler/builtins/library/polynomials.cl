@@ -138,7 +138,8 @@ static float positive_power(float x, double y) {
 static float sine_past_quarter_turns(float x, int n) {
     const float r = mad(n, -0x1.4442d2p-24f, mad(n, -0x1.fb4p-12f, mad(n, -0x1.92p0f, x)));
     const float bounded = at_most(at_least(r, -1.6f), 1.6f), square = bounded * bounded;
-    const float tail = POLYNOMIAL(square, -0.166666597f, 0.00833306462f, -0.000198091409f, 2.6041314e-06f);
+    const float tail =
+        POLYNOMIAL(square, -0.166666597f, 0.00833306462f, -0.000198091409f, 2.6041314e-06f);
     return mad(bounded * square, tail, bounded);
 }
 

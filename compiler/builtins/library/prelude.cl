@@ -1,8 +1,8 @@
 // The library is compiled once for each scalar type T, which has BITS bits, as does the unsigned U.
 //
 // Each exported function is the built-in of that name whose first argument is a T. It must compile
-// to one basic block that touches no memory, because it is widened instruction by instruction. For a
-// built-in with a second result behind a pointer, NAME_stored gives that result.
+// to one basic block that touches no memory, because it is widened instruction by instruction. For
+// a built-in with a second result behind a pointer, NAME_stored gives that result.
 
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
