@@ -14,6 +14,7 @@
 #include "compiler/cpu/link_image.hpp"
 #include "compiler/cpu/local_memory.hpp"
 #include "compiler/cpu/prepare_kernel.hpp"
+#include "compiler/vector/widen_masks.hpp"
 
 namespace yoke::compiler {
 namespace {
@@ -63,6 +64,8 @@ public:
         mark_distinct_arguments(groups.function, context_);
         run_llvm(groups.function, clean_up_passes);
         dump("cleaned");
+        widen_masks(groups.function, context_);
+        run_llvm(groups.function, "adce");
 
         lower_vector_math(module_, context_);
         const std::uint64_t scratch_bytes = place_in_scratch(groups);

@@ -1,4 +1,14 @@
 yoke_library(yoke_vector
     SOURCES
+        choose_packet.cpp
+        obstacles.cpp
+        packet_control.cpp
+        packet_instructions.cpp
+        packet_memory.cpp
+        packet_values.cpp
+        progression.cpp
+        shapes.cpp
         vectorise_kernel.cpp
+        widen_masks.cpp
+        working_copy.cpp
     USES yoke_llvm)

@@ -37,7 +37,7 @@ TEST_P(GeneratedKernels, AgreeWithOclgrindWithAllPassesNoneAndSome) {
 
     const std::vector<std::string> passes = optional_passes(), targets = instruction_sets();
     Specialisation mixed = specialise(kernel.launch, {passes[seed / 2 % passes.size()]});
-    if (seed % 2 == 0) mixed.disabled_passes = {"vectorise"};
+    mixed.disabled_passes.emplace_back(seed % 2 == 0 ? "vectorise" : "scalar-if-faster");
     mixed.instruction_set = targets[seed / 2 % targets.size()];
     mixed.buffers_are_distinct = seed % 3 != 0;
     mixed.ids_are_small = seed % 5 != 0;

@@ -1,0 +1,210 @@
+// Costs are rough counts of simple instructions. They need only rank a few widths.
+
+#include "compiler/vector/choose_packet.hpp"
+
+#include <llvm/IR/IntrinsicInst.h>
+
+#include <cmath>
+
+#include "compiler/vector/packet_memory.hpp"
+
+namespace yoke::compiler::packets {
+namespace {
+
+using namespace llvm;
+
+constexpr unsigned max_lanes = 64;
+/// Beyond this many vector instructions, more lanes cost more compile time than they are worth.
+constexpr unsigned max_wide_instructions = 1500;
+constexpr std::uint64_t max_private_bytes = 4 << 20;
+constexpr double trips_per_loop = 16;
+/// The work of a divergent loop goes on until its slowest lane is done.
+constexpr double divergence_waste = 1.4;
+constexpr double barrier_cost = 4;
+
+double weight_of(const Loop* loop) {
+    return loop ? std::pow(trips_per_loop, std::min(loop->getLoopDepth(), 4U)) : 1;
+}
+
+double operation_cost(const Instruction& instruction) {
+    if (isa<PHINode, GetElementPtrInst, FreezeInst, BitCastInst, AllocaInst>(instruction)) return 0;
+    if (isa<ZExtInst, SExtInst, TruncInst, BranchInst>(instruction)) return 0.5;
+    if (instruction.isIntDivRem() || instruction.getOpcode() == Instruction::FDiv) return 8;
+    if (is_barrier(instruction)) return barrier_cost;
+    if (callee_name(&instruction).starts_with(math_prefix)) return 40;
+    if (callee_name(&instruction).starts_with("yoke.")) return 0;
+    if (callee_name(&instruction).starts_with("llvm.sqrt")) return 8;
+    return acts_for_each_lane(instruction) ? 4 : 1;
+}
+
+double scalar_cost(Function& kernel, const PassContext& context) {
+    const KernelGraph graph(kernel);
+    double total = 0;
+    for (const BasicBlock* block : graph.order()) {
+        for (const Instruction& instruction : *block) {
+            const std::uint64_t bits = instruction.getType()->getPrimitiveSizeInBits();
+            const std::uint64_t registers =
+                std::max(divideCeil(bits, context.register_bits()), 1UL);
+            total += weight_of(graph.loops.getLoopFor(block)) * operation_cost(instruction) *
+                     static_cast<double>(registers);
+        }
+    }
+    return total;
+}
+
+class PacketCost {
+public:
+    PacketCost(const Shapes& shapes, const PassContext& context)
+        : shapes_(shapes),
+          context_(context),
+          lanes_(shapes.packet.lanes),
+          has_avx512_(context.instruction_set == InstructionSet::avx512) {}
+
+    double per_item() const {
+        double total = 0;
+        for (const BasicBlock* block : shapes_.graph.order()) {
+            const Loop* loop = shapes_.graph.loops.getLoopFor(block);
+            const bool thins = thins_out(loop);
+            double cost = loop && loop->getHeader() == block ? spill_cost(*loop) : 0;
+            for (const Instruction& instruction : *block) cost += cost_of(instruction, thins);
+            total += cost * weight_of(loop) * (thins ? divergence_waste : 1);
+        }
+        const std::uint64_t size = shapes_.specialisation.local_size[shapes_.packet.axis];
+        // A packet that is only partly there is masked throughout.
+        const double masking = size % shapes_.packet.lanes == 0 ? 0 : 0.5;
+        return total * (static_cast<double>(divideCeil(size, shapes_.packet.lanes)) + masking) /
+               static_cast<double>(size);
+    }
+
+    /// How many vector instructions the packet takes.
+    double size() const {
+        double total = 0;
+        for (const BasicBlock* block : shapes_.graph.order()) {
+            for (const Instruction& instruction : *block) {
+                if (!isa<LoadInst, StoreInst>(instruction)) {
+                    total += is_wide(&instruction) ? registers(instruction.getType()) : 0;
+                } else if (!shapes_.runs_once(instruction)) {
+                    total += access_cost(instruction, false);
+                }
+            }
+        }
+        return total;
+    }
+
+private:
+    bool is_wide(const Value* value) const { return shapes_.of(value).is_varying; }
+
+    double registers(const Type* type) const {
+        const std::uint64_t bits = type->isPointerTy()    ? 64
+                                   : type->isIntegerTy(1) ? 32
+                                                          : type->getPrimitiveSizeInBits();
+        return std::max(1.0, static_cast<double>(bits) * lanes_ / context_.register_bits());
+    }
+
+    /// Lanes are expected to leave this loop, or one around it, at quite different times.
+    bool thins_out(const Loop* loop) const {
+        if (!loop) return false;
+        SmallVector<BasicBlock*> exiting;
+        loop->getExitingBlocks(exiting);
+        return thins_out(loop->getParentLoop()) || any_of(exiting, [&](const BasicBlock* block) {
+                   return is_wide(cast<BranchInst>(block->getTerminator())->getCondition());
+               });
+    }
+
+    /// What a loop carries should stay in registers, with as many again for what it computes.
+    double spill_cost(const Loop& loop) const {
+        if (!loop.isInnermost()) return 0;
+        double carried = thins_out(&loop) ? registers(Type::getInt32Ty(context_of(loop))) : 0;
+        for (const PHINode& phi : loop.getHeader()->phis()) {
+            if (is_wide(&phi)) carried += registers(phi.getType());
+        }
+        const bool has_many = has_avx512_ || context_.instruction_set == InstructionSet::neon;
+        return 4 * std::max(0.0, carried - (has_many ? 16 : 8));
+    }
+
+    static LLVMContext& context_of(const Loop& loop) { return loop.getHeader()->getContext(); }
+
+    double access_cost(const Instruction& access, bool is_masked) const {
+        const Shape address = shapes_.of(getLoadStorePointerOperand(&access));
+        const double hoped =
+            access_cost(access, shapes_.layout(access), address.is_varying, is_masked);
+        if (!address.is_doubtful) return hoped;
+        // Divisors and strides are taken to be spread evenly over the powers of two.
+        const double failures = std::log2(lanes_) / 10;
+        return hoped + failures * access_cost(access, Layout::scattered, true, is_masked);
+    }
+
+    double access_cost(const Instruction& access, Layout layout, bool is_indexed,
+                       bool is_masked) const {
+        const Type* type =
+            isa<LoadInst>(access) ? access.getType() : access.getOperand(0)->getType();
+        const double whole = registers(type), parts = component_count(type);
+        if (layout == Layout::shared) return 2;
+        if (layout == Layout::contiguous) return whole * (is_masked && !has_avx512_ ? 3 : 1);
+        if (layout == Layout::interleaved && (isa<LoadInst>(access) || has_avx512_)) {
+            return whole * 6;
+        }
+        if (has_avx512_ && is_indexed && parts == 1) return lanes_ * 1.5;
+        return lanes_ * ((is_masked ? 4 : 1) + (is_indexed ? 1.5 : 0) + (parts - 1));
+    }
+
+    double cost_of(const Instruction& instruction, bool is_masked) const {
+        const double one = operation_cost(instruction);
+        if (shapes_.runs_once(instruction)) return one;
+        if (isa<LoadInst, StoreInst>(instruction)) return access_cost(instruction, is_masked);
+        if (const auto* branch = dyn_cast<BranchInst>(&instruction)) {
+            return is_wide(branch->getCondition()) ? 3 + registers(branch->getOperand(0)->getType())
+                                                   : 2;
+        }
+        const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction);
+        if (atomic && is_combinable(*atomic, shapes_)) return one + 8;
+        if (acts_for_each_lane(instruction) || isa<MemIntrinsic>(instruction)) {
+            return lanes_ * (one + (is_masked ? 3 : 1));
+        }
+        const Shape shape = shapes_.of(&instruction);
+        if (!shape.is_varying) return shape.is_guess ? one + 1 : one;
+        const double whole = registers(instruction.getType());
+        if (isa<ExtractElementInst>(instruction)) return 3 * whole;
+        if (isa<InsertElementInst>(instruction))
+            return 3 * registers(instruction.getOperand(1)->getType());
+        if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64))
+            return one * lanes_;
+        return one * whole;
+    }
+
+    const Shapes& shapes_;
+    const PassContext& context_;
+    const double lanes_;
+    const bool has_avx512_;
+};
+
+}  // namespace
+
+Packet choose_packet(Function& kernel, WorkingCopy& copy, const KernelGraph& graph,
+                     const PassContext& context) {
+    const unsigned one_register = context.register_bits() / 32;
+    const unsigned widest =
+        context.is_enabled("wide-packets") ? std::min(4 * one_register, max_lanes) : one_register;
+    Packet best;
+    double best_cost =
+        context.is_enabled("scalar-if-faster") ? scalar_cost(kernel, context) : HUGE_VAL;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+        // Neighbours along the first axis are the likeliest to share cache lines and branches.
+        const double handicap = axis == 0 ? 1 : 1.4;
+        const std::uint64_t most = PowerOf2Ceil(context.specialisation.local_size[axis]);
+        for (unsigned lanes = std::clamp<std::uint64_t>(most, 2, one_register);
+             lanes <= std::min<std::uint64_t>(most, widest); lanes *= 2) {
+            if (copy.private_bytes() > max_private_bytes / lanes) break;
+            copy.set_lanes(lanes);
+            const Shapes shapes(graph, {lanes, axis}, context.specialisation);
+            const PacketCost cost(shapes, context);
+            if (lanes > one_register && cost.size() > max_wide_instructions) break;
+            const double estimate = cost.per_item() * handicap;
+            if (estimate < best_cost)
+                std::tie(best, best_cost) = std::pair(shapes.packet, estimate);
+        }
+    }
+    return best;
+}
+
+}  // namespace yoke::compiler::packets
