@@ -4,16 +4,19 @@
 #define LOG2_E 1.44269504f
 #define SQRT_HALF 0.707106781f
 
-// Evaluates a polynomial whose coefficients rise from the constant term.
-#define POLYNOMIAL(x, ...)                                                    \
-    ({                                                                        \
-        const __typeof__(x) terms[] = {__VA_ARGS__};                          \
-        const int degree = sizeof terms / sizeof terms[0] - 1;                \
-        __auto_type sum = terms[degree];                                      \
-        _Pragma("unroll") for (int power = degree - 1; power >= 0; --power) { \
-            _Pragma("OPENCL FP_CONTRACT ON") sum = sum * (x) + terms[power];  \
-        }                                                                     \
-        sum;                                                                  \
+// Evaluates a polynomial whose coefficients rise from the constant term. Taking them in pairs
+// halves the chain of dependent operations.
+#define POLYNOMIAL(x, ...)                                                                       \
+    ({                                                                                           \
+        _Pragma("OPENCL FP_CONTRACT ON")                                                         \
+        const __typeof__(x) terms[] = {__VA_ARGS__}, squared = (x) * (x);                        \
+        const int degree = sizeof terms / sizeof terms[0] - 1;                                   \
+        __auto_type sum = degree % 2 ? terms[degree] * (x) + terms[degree - 1] : terms[degree];  \
+        _Pragma("unroll") for (int power = degree / 2 * 2 - 2; power >= 0; power -= 2) {         \
+            const __auto_type pair = terms[power + 1] * (x) + terms[power];                      \
+            sum = sum * squared + pair;                                                          \
+        }                                                                                        \
+        sum;                                                                                     \
     })
 
 // Unlike clamp, these keep a NaN.
