@@ -5,6 +5,7 @@ yoke_library(yoke_cpu
         coalesce_work_items.cpp
         generate_code.cpp
         group_function.cpp
+        idle_work_items.cpp
         link_image.cpp
         local_memory.cpp
         memory_effects.cpp

@@ -52,7 +52,10 @@ BlockSet closure(std::vector<const BasicBlock*> pending, const auto& neighbours)
 }
 
 bool crosses_a_cut(const AllocaInst& variable, const Regions& regions) {
-    const auto blocks = blocks_using(variable);
+    // Only the vectoriser's temporaries have lifetimes, and no barrier falls within one.
+const auto is_marker = [](const User* user) { return cast<Instruction>(user)->isLifetimeStartOrEnd(); };
+if (any_of(variable.users(), is_marker)) return false;
+const auto blocks = blocks_using(variable);
     if (!blocks) return true;
     const BlockSet after =
         closure(*blocks, [](const BasicBlock* block) { return successors(block); });

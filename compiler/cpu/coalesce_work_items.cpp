@@ -10,6 +10,7 @@
 #include <set>
 
 #include "compiler/cpu/carried_values.hpp"
+#include "compiler/cpu/idle_work_items.hpp"
 #include "compiler/cpu/memory_effects.hpp"
 
 namespace yoke::compiler {
@@ -25,7 +26,8 @@ BasicBlock* new_block(Function& function, const Twine& name) {
     return BasicBlock::Create(function.getContext(), name, &function);
 }
 
-/// A loop that runs at least once. The builder goes inside it, and after it again on `close`.
+/// A loop that runs at least once, up to a value or to what a variable holds by then.
+/// The builder goes inside it, and after it again on `close`.
 class CountedLoop {
 public:
     CountedLoop(IRBuilder<>& builder, Value* first, Value* end, const Twine& name)
@@ -40,11 +42,14 @@ public:
 
     Value* index() const { return index_; }
 
+    
+
     void close() const {
         Value* next = builder_.CreateAdd(index_, builder_.getInt64(1), "", true, true);
         index_->addIncoming(next, builder_.GetInsertBlock());
         BasicBlock* after = new_block(*index_->getFunction(), "after");
-        builder_.CreateCondBr(builder_.CreateICmpULT(next, end_), index_->getParent(), after);
+        Value* end = isa<AllocaInst>(end_) ? builder_.CreateLoad(next->getType(), end_) : end_;
+builder_.CreateCondBr(builder_.CreateICmpULT(next, end), index_->getParent(), after);
         builder_.SetInsertPoint(after);
     }
 
@@ -84,11 +89,13 @@ public:
 
     /// Whether running it for one packet is as good as for all.
     bool is_uniform() const {
-        const auto has_effect = [&](const Instruction& instruction) {
-            return instruction.mayWriteToMemory() && !group_saves_.contains(&instruction);
-        };
-        return !is_divergent_ &&
-               none_of(blocks, [&](const BasicBlock* block) { return any_of(*block, has_effect); });
+        return !is_divergent_ && none_of(blocks, [&](const BasicBlock* block) { return any_of(*block, [&](const Instruction& instruction) { return has_effect(instruction); }); });
+    }
+
+    /// The hint that says how many work-items have anything to do here, if there is one.
+    CallInst* active_hint() const {
+        CallInst* hint = hint_over(*entries.front(), blocks, [&](const Instruction& instruction) { return has_effect(instruction); });
+        return uniform_hints_.contains(hint) ? hint : nullptr;
     }
 
     std::vector<BasicBlock*> blocks;
@@ -98,8 +105,15 @@ public:
 private:
     using Restored = DenseMap<const Value*, Value*>;
 
-    void link(BasicBlock& original) {
+    bool has_effect(const Instruction& instruction) const {
+ return instruction.mayWriteToMemory() && !group_saves_.contains(&instruction) && !is_hint(instruction);
+}
+
+void link(BasicBlock& original) {
         auto* copy = cast<BasicBlock>(copies_[&original]);
+for (const Instruction& hint : original) {
+ if (calls(hint, active_hint_name) && regions_.is_uniform(*hint.getOperand(1))) uniform_hints_.insert(copies_[&hint]);
+}
         for (PHINode& phi : copy->phis()) {
             for (unsigned index = phi.getNumIncomingValues(); index-- > 0;) {
                 if (copies_.count(phi.getIncomingBlock(index)) == 0)
@@ -220,6 +234,7 @@ private:
     std::vector<Restored> restored_;  ///< For each entry.
     DenseMap<const Value*, const AllocaInst*> sources_;
     DenseSet<const Instruction*> group_saves_;
+DenseSet<const Value*> uniform_hints_;
     std::vector<std::pair<StoreInst*, const AllocaInst*>> packet_saves_;
 };
 
@@ -261,7 +276,8 @@ private:
     struct Sweep {
         std::vector<CountedLoop> loops;
         std::array<Value*, 3> ids{};
-        Value* packet = nullptr;
+        std::array<AllocaInst*, 3> ends{};  ///< Of the loops, in packets.
+Value* packet = nullptr;
 
         void close() const {
             for (const CountedLoop& loop : reverse(loops)) loop.close();
@@ -272,15 +288,16 @@ private:
 
     Sweep first_packet() {
         Value* zero = builder_.getInt64(0);
-        return {{}, {zero, zero, zero}, zero};
+        return {{}, {zero, zero, zero}, {}, zero};
     }
 
     void open_axis(Sweep& sweep, unsigned axis) {
         if (counts_[axis] == 1) return;
         Value* count = builder_.getInt64(counts_[axis]);
         Value* earlier = builder_.CreateMul(sweep.packet, count, "", true, true);
-        Value* index =
-            sweep.loops.emplace_back(builder_, builder_.getInt64(0), count, "packets").index();
+        sweep.ends[axis] = variable(count->getType());
+builder_.CreateStore(count, sweep.ends[axis]);
+Value* index = sweep.loops.emplace_back(builder_, builder_.getInt64(0), sweep.ends[axis], "packets").index();
         sweep.packet = builder_.CreateAdd(earlier, index, "", true, true);
         sweep.ids[axis] = builder_.CreateMul(
             index, builder_.getInt64(axis == packet_.axis ? packet_.lanes : 1), "", true, true);
@@ -301,7 +318,7 @@ private:
                     replace(query, sweep.packet);
                 } else if (calls(query, group_id_name)) {
                     replace(query, group_x_);
-                }
+                } else if (is_hint(query)) { query.eraseFromParent(); }
             }
         }
     }
@@ -381,13 +398,22 @@ private:
         for (const auto& [block, next] : region.exits) BranchInst::Create(heads_[next], block);
     }
 
-    void run_for_packets(const RegionCopy& region, bool is_first) {
+    void skip_idle_packets(CallInst& hint, const Sweep& sweep) {
+    const unsigned axis = axis_of(hint), lanes = axis == packet_.axis ? packet_.lanes : 1;
+    if (sweep.ends[axis] == nullptr) return;
+    IRBuilder<> builder(&hint);
+    Value* rounded = builder.CreateAdd(hint.getArgOperand(1), builder.getInt64(lanes - 1));
+    builder.CreateStore(builder.CreateUDiv(rounded, builder.getInt64(lanes)), sweep.ends[axis]);
+    const Remark remark{"skip-idle", true, "packets past this guard's last work-item are skipped", line_of(hint)};
+    if (skipped_lines_.insert(remark.line).second) context_.remarks.push_back(remark);
+}
+
+void run_for_packets(const RegionCopy& region, bool is_first) {
         AllocaInst* chosen = variable(builder_.getInt32Ty());
         builder_.CreateStore(builder_.getInt32(finished), chosen);
         const Sweep sweep = open_sweep();
-        answer_queries(region, sweep);
-        BasicBlock* latch = new_block(function_, "latch");
-        Value* flag = alive_
+if (CallInst* hint = alive_ ? nullptr : region.active_hint()) skip_idle_packets(*hint, sweep);
+answer_queries(region, sweep); BasicBlock* latch = new_block(function_, "latch"); Value* flag = alive_
                           ? builder_.CreateInBoundsGEP(builder_.getInt8Ty(), alive_, sweep.packet)
                           : nullptr;
         Value* runs =
@@ -506,6 +532,7 @@ private:
     Value* group_x_ = nullptr;
     AllocaInst* alive_ = nullptr;
     std::map<unsigned, BasicBlock*> heads_;
+std::set<std::uint32_t> skipped_lines_;
 };
 
 }  // namespace

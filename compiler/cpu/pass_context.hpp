@@ -22,6 +22,7 @@ enum class InstructionSet : std::uint8_t { baseline, neon, avx2, avx512 };
 ///     i32  yoke.dimensions()
 ///     void yoke.barrier()                Convergent. Fences local and global memory.
 ///     ...  yoke.math.NAME                `memory(none)`; see compiler/builtins/vector_math.hpp.
+///     void yoke.hint.NAME                Once a packet; see compiler/cpu/idle_work_items.hpp.
 ///     ...  any other declaration         A host function, such as printf's, called once a lane.
 struct PassContext {
     Specialisation specialisation;

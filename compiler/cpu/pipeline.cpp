@@ -11,6 +11,7 @@
 #include "compiler/builtins/vector_math.hpp"
 #include "compiler/cpu/coalesce_work_items.hpp"
 #include "compiler/cpu/generate_code.hpp"
+#include "compiler/cpu/idle_work_items.hpp"
 #include "compiler/cpu/link_image.hpp"
 #include "compiler/cpu/local_memory.hpp"
 #include "compiler/cpu/prepare_kernel.hpp"
@@ -91,6 +92,7 @@ private:
         run_llvm(kernel, tidy_passes);
         expand_global_ids(kernel, context_);
         bound_queries(kernel, context_);
+if (!needs_lockstep) hint_idle_work_items(kernel, context_);
     }
 
     void run_llvm(Function& function, StringRef names) {
