@@ -11,4 +11,5 @@ yoke_library(yoke_cpu
         memory_effects.cpp
         pipeline.cpp
         prepare_kernel.cpp
+        region_copy.cpp
     USES yoke_analysis yoke_builtins yoke_vector yoke_llvm)

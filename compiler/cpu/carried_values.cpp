@@ -53,9 +53,11 @@ BlockSet closure(std::vector<const BasicBlock*> pending, const auto& neighbours)
 
 bool crosses_a_cut(const AllocaInst& variable, const Regions& regions) {
     // Only the vectoriser's temporaries have lifetimes, and no barrier falls within one.
-const auto is_marker = [](const User* user) { return cast<Instruction>(user)->isLifetimeStartOrEnd(); };
-if (any_of(variable.users(), is_marker)) return false;
-const auto blocks = blocks_using(variable);
+    const auto is_marker = [](const User* user) {
+        return cast<Instruction>(user)->isLifetimeStartOrEnd();
+    };
+    if (any_of(variable.users(), is_marker)) return false;
+    const auto blocks = blocks_using(variable);
     if (!blocks) return true;
     const BlockSet after =
         closure(*blocks, [](const BasicBlock* block) { return successors(block); });
@@ -131,7 +133,8 @@ private:
                             ? 1
                             : varying_cost;
         for (const Value* operand : value.operands()) {
-            const bool is_free = is_everywhere(operand) || regions_.is_uniform(*operand);
+            const bool is_free =
+                is_everywhere(operand) || (regions_.is_uniform(*operand) && regions_.yields == 0);
             if (!is_free && costs_.count(operand) == 0) return std::nullopt;
             cost += costs_.lookup(operand);
         }
@@ -159,7 +162,9 @@ private:
         Carried& carried = carried_[&value];
         carried.live_at |= live_at;
         if (costs_.count(&value) == 0) {
-            carried.way = regions_.is_uniform(value) ? Carried::once : Carried::per_packet;
+            const bool meets_yield = regions_.is_yield(live_at.find_last());
+            carried.way =
+                regions_.is_uniform(value) && !meets_yield ? Carried::once : Carried::per_packet;
             return;
         }
         carried.way = Carried::recomputed;

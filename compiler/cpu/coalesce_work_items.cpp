@@ -3,15 +3,13 @@
 #include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
-#include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 #include <map>
 #include <set>
 
-#include "compiler/cpu/carried_values.hpp"
 #include "compiler/cpu/idle_work_items.hpp"
 #include "compiler/cpu/memory_effects.hpp"
+#include "compiler/cpu/region_copy.hpp"
 
 namespace yoke::compiler {
 namespace {
@@ -19,8 +17,6 @@ namespace {
 using namespace llvm;
 
 constexpr unsigned warp_size = 32;
-/// In the place of a start's index.
-constexpr unsigned finished = ~0U;
 
 BasicBlock* new_block(Function& function, const Twine& name) {
     return BasicBlock::Create(function.getContext(), name, &function);
@@ -42,14 +38,12 @@ public:
 
     Value* index() const { return index_; }
 
-    
-
     void close() const {
         Value* next = builder_.CreateAdd(index_, builder_.getInt64(1), "", true, true);
         index_->addIncoming(next, builder_.GetInsertBlock());
         BasicBlock* after = new_block(*index_->getFunction(), "after");
         Value* end = isa<AllocaInst>(end_) ? builder_.CreateLoad(next->getType(), end_) : end_;
-builder_.CreateCondBr(builder_.CreateICmpULT(next, end), index_->getParent(), after);
+        builder_.CreateCondBr(builder_.CreateICmpULT(next, end), index_->getParent(), after);
         builder_.SetInsertPoint(after);
     }
 
@@ -57,185 +51,6 @@ private:
     IRBuilder<>& builder_;
     Value* end_;
     PHINode* index_;
-};
-
-/// A copy of the blocks that run from some starts, for one packet. It restores the carried values
-/// on the way in and saves them on the way out. Its exits have no terminator yet.
-class RegionCopy {
-public:
-    struct Exit {
-        BasicBlock* block;
-        unsigned next;
-    };
-
-    /// `head` runs once, before any packet.
-    RegionCopy(const Regions& regions, const CarriedValues& carried, ArrayRef<BasicBlock*> starts,
-               BasicBlock* head)
-        : regions_(regions), carried_(carried), function_(*head->getParent()), head_(head) {
-        const std::vector<BasicBlock*> originals = regions.blocks_from(starts);
-        for (BasicBlock* block : originals) {
-            blocks.push_back(CloneBasicBlock(block, copies_, "", &function_));
-            copies_[block] = blocks.back();
-            is_divergent_ |= !regions.is_uniform(*block->getTerminator());
-        }
-        for (BasicBlock* block : originals) link(*block);
-        for (BasicBlock* start : starts) add_entry(*start);
-        for (const auto& [value, plan] : carried) connect(*value);
-        for (BasicBlock* block : blocks) {
-            if (block->getSinglePredecessor() != nullptr) FoldSingleEntryPHINodes(block);
-        }
-        drop_idle_saves();
-    }
-
-    /// Whether running it for one packet is as good as for all.
-    bool is_uniform() const {
-        return !is_divergent_ && none_of(blocks, [&](const BasicBlock* block) { return any_of(*block, [&](const Instruction& instruction) { return has_effect(instruction); }); });
-    }
-
-    /// The hint that says how many work-items have anything to do here, if there is one.
-    CallInst* active_hint() const {
-        CallInst* hint = hint_over(*entries.front(), blocks, [&](const Instruction& instruction) { return has_effect(instruction); });
-        return uniform_hints_.contains(hint) ? hint : nullptr;
-    }
-
-    std::vector<BasicBlock*> blocks;
-    std::vector<BasicBlock*> entries;
-    std::vector<Exit> exits;
-
-private:
-    using Restored = DenseMap<const Value*, Value*>;
-
-    bool has_effect(const Instruction& instruction) const {
- return instruction.mayWriteToMemory() && !group_saves_.contains(&instruction) && !is_hint(instruction);
-}
-
-void link(BasicBlock& original) {
-        auto* copy = cast<BasicBlock>(copies_[&original]);
-for (const Instruction& hint : original) {
- if (calls(hint, active_hint_name) && regions_.is_uniform(*hint.getOperand(1))) uniform_hints_.insert(copies_[&hint]);
-}
-        for (PHINode& phi : copy->phis()) {
-            for (unsigned index = phi.getNumIncomingValues(); index-- > 0;) {
-                if (copies_.count(phi.getIncomingBlock(index)) == 0)
-                    phi.removeIncomingValue(index, false);
-            }
-        }
-        for (Instruction& instruction : *copy) {
-            RemapInstruction(&instruction, copies_,
-                             RF_NoModuleLevelChanges | RF_IgnoreMissingLocals);
-        }
-        const BasicBlock* next = original.getSingleSuccessor();
-        if (!succ_empty(&original) && !regions_.is_start(next)) return;
-        copy->getTerminator()->eraseFromParent();
-        exits.push_back({copy, next ? regions_.index_of_start.lookup(next) : finished});
-        if (next != nullptr) save(exits.back());
-    }
-
-    static Value* element_of(AllocaInst* slot, IRBuilder<>& builder) {
-        Value* packet = builder.CreateCall(declare_query(*slot->getModule(), packet_name, {}));
-        return builder.CreateInBoundsGEP(slot->getAllocatedType()->getArrayElementType(), slot,
-                                         packet);
-    }
-
-    void save(const Exit& exit) {
-        IRBuilder<> builder(exit.block);
-        for (const auto& [value, plan] : carried_) {
-            Value* copy = copies_.lookup(value);
-            if (copy == nullptr || !plan.live_at[exit.next]) continue;
-            if (plan.way == Carried::once)
-                group_saves_.insert(builder.CreateStore(copy, plan.slot));
-            if (plan.way != Carried::per_packet) continue;
-            Type* type = plan.slot->getAllocatedType()->getArrayElementType();
-            Value* stored = type == copy->getType() ? copy : builder.CreateSExt(copy, type);
-            packet_saves_.emplace_back(builder.CreateStore(stored, element_of(plan.slot, builder)),
-                                       plan.slot);
-        }
-    }
-
-    void add_entry(BasicBlock& start) {
-        IRBuilder<> builder(new_block(function_, "restore"));
-        entries.push_back(builder.GetInsertBlock());
-        blocks.push_back(entries.back());
-        Restored& restored = restored_.emplace_back();
-        for (const auto& [value, plan] : carried_) {
-            if (plan.live_at[regions_.index_of_start.lookup(&start)] && is_needed(*value))
-                restore(value, restored, builder);
-        }
-        builder.CreateBr(cast<BasicBlock>(copies_[&start]));
-    }
-
-    /// Uses of the original and of its copy, in this region.
-    SmallVector<Use*> uses_of(Instruction& value) const {
-        SmallVector<Use*> uses;
-        Value* copy = copies_.lookup(&value);
-        for (Use& use : (copy ? copy : &value)->uses()) {
-            const auto* user = cast<Instruction>(use.getUser());
-            const bool follows_copy = copy && !isa<PHINode>(user) &&
-                                      user->getParent() == cast<Instruction>(copy)->getParent();
-            if (copy ? !follows_copy : is_contained(blocks, user->getParent()))
-                uses.push_back(&use);
-        }
-        return uses;
-    }
-
-    bool is_needed(Instruction& value) const { return !uses_of(value).empty(); }
-
-    Value* restore(Value* value, Restored& restored, IRBuilder<>& builder) {
-        const auto found = carried_.find(dyn_cast<Instruction>(value));
-        if (found == carried_.end()) return value;
-        if (Value* known = restored.lookup(value)) return known;
-        const auto& [original, plan] = *found;
-        Value* result = nullptr;
-        if (plan.way == Carried::once) {
-            result = IRBuilder<>(head_).CreateLoad(value->getType(), plan.slot);
-        } else if (plan.way == Carried::per_packet) {
-            result = builder.CreateLoad(plan.slot->getAllocatedType()->getArrayElementType(),
-                                        element_of(plan.slot, builder));
-            if (result->getType() != value->getType()) result = builder.CreateIsNeg(result);
-            sources_[result] = plan.slot;
-        } else {
-            Instruction* copy = original->clone();
-            for (Use& operand : copy->operands()) operand.set(restore(operand, restored, builder));
-            result = builder.Insert(copy);
-        }
-        return restored[value] = result;
-    }
-
-    /// Gives each use whichever of the restored value and the copy reaches it.
-    void connect(Instruction& value) {
-        SSAUpdater versions;
-        versions.Initialize(value.getType(), "");
-        bool is_restored = false;
-        for (std::size_t index = 0; index < entries.size(); ++index) {
-            Value* restored = restored_[index].lookup(&value);
-            if (restored != nullptr) versions.AddAvailableValue(entries[index], restored);
-            is_restored |= restored != nullptr;
-        }
-        if (!is_restored) return;
-        if (Value* copy = copies_.lookup(&value))
-            versions.AddAvailableValue(cast<Instruction>(copy)->getParent(), copy);
-        for (Use* use : uses_of(value)) versions.RewriteUse(*use);
-    }
-
-    void drop_idle_saves() {
-        for (const auto& [store, slot] : packet_saves_) {
-            const Value* value = store->getValueOperand();
-            if (const auto* widened = dyn_cast<SExtInst>(value)) value = widened->getOperand(0);
-            if (sources_.lookup(value) == slot) store->eraseFromParent();
-        }
-    }
-
-    const Regions& regions_;
-    const CarriedValues& carried_;
-    Function& function_;
-    BasicBlock* head_;
-    ValueToValueMapTy copies_;
-    bool is_divergent_ = false;
-    std::vector<Restored> restored_;  ///< For each entry.
-    DenseMap<const Value*, const AllocaInst*> sources_;
-    DenseSet<const Instruction*> group_saves_;
-DenseSet<const Value*> uniform_hints_;
-    std::vector<std::pair<StoreInst*, const AllocaInst*>> packet_saves_;
 };
 
 class Coalescer {
@@ -277,7 +92,7 @@ private:
         std::vector<CountedLoop> loops;
         std::array<Value*, 3> ids{};
         std::array<AllocaInst*, 3> ends{};  ///< Of the loops, in packets.
-Value* packet = nullptr;
+        Value* packet = nullptr;
 
         void close() const {
             for (const CountedLoop& loop : reverse(loops)) loop.close();
@@ -295,9 +110,10 @@ Value* packet = nullptr;
         if (counts_[axis] == 1) return;
         Value* count = builder_.getInt64(counts_[axis]);
         Value* earlier = builder_.CreateMul(sweep.packet, count, "", true, true);
-        sweep.ends[axis] = variable(count->getType());
-builder_.CreateStore(count, sweep.ends[axis]);
-Value* index = sweep.loops.emplace_back(builder_, builder_.getInt64(0), sweep.ends[axis], "packets").index();
+        sweep.ends[axis] = variable_holding(count);
+        Value* index =
+            sweep.loops.emplace_back(builder_, builder_.getInt64(0), sweep.ends[axis], "packets")
+                .index();
         sweep.packet = builder_.CreateAdd(earlier, index, "", true, true);
         sweep.ids[axis] = builder_.CreateMul(
             index, builder_.getInt64(axis == packet_.axis ? packet_.lanes : 1), "", true, true);
@@ -318,7 +134,9 @@ Value* index = sweep.loops.emplace_back(builder_, builder_.getInt64(0), sweep.en
                     replace(query, sweep.packet);
                 } else if (calls(query, group_id_name)) {
                     replace(query, group_x_);
-                } else if (is_hint(query)) { query.eraseFromParent(); }
+                } else if (is_hint(query)) {
+                    query.eraseFromParent();
+                }
             }
         }
     }
@@ -380,14 +198,22 @@ Value* index = sweep.loops.emplace_back(builder_, builder_.getInt64(0), sweep.en
     void run_in_step() {
         if (regions_.finish_apart) alive_ = packet_array(builder_.getInt8Ty(), 1);
         heads_[finished] = new_block(function_, "finished");
-        for (unsigned index = 0; index < regions_.starts.size(); ++index)
+        const unsigned count = regions_.starts.size() - regions_.yields;
+        for (unsigned index = 0; index < count; ++index)
             heads_[index] = new_block(function_, "region");
         builder_.CreateBr(heads_[0]);
-        for (unsigned index = 0; index < regions_.starts.size(); ++index) {
-            const RegionCopy region(regions_, carried_, regions_.starts[index], heads_[index]);
+        for (unsigned index = 0; index < count; ++index) {
+            const RegionCopy region(regions_, carried_, regions_.with_yields(index), heads_[index]);
             builder_.SetInsertPoint(heads_[index]);
-            regions_.starts.size() > 1 && region.is_uniform() ? run_once(region)
-                                                              : run_for_packets(region, index == 0);
+            // With yields, even uniform values may be kept in a packet that has finished.
+            const bool may_run_once = count > 1 && !(alive_ && regions_.yields > 0);
+            if (region.entries.size() > 1) {
+                run_in_turns(region);
+            } else if (may_run_once && region.is_uniform()) {
+                run_once(region);
+            } else {
+                run_for_packets(region);
+            }
         }
         builder_.SetInsertPoint(heads_[finished]);
     }
@@ -399,41 +225,106 @@ Value* index = sweep.loops.emplace_back(builder_, builder_.getInt64(0), sweep.en
     }
 
     void skip_idle_packets(CallInst& hint, const Sweep& sweep) {
-    const unsigned axis = axis_of(hint), lanes = axis == packet_.axis ? packet_.lanes : 1;
-    if (sweep.ends[axis] == nullptr) return;
-    IRBuilder<> builder(&hint);
-    Value* rounded = builder.CreateAdd(hint.getArgOperand(1), builder.getInt64(lanes - 1));
-    builder.CreateStore(builder.CreateUDiv(rounded, builder.getInt64(lanes)), sweep.ends[axis]);
-    const Remark remark{"skip-idle", true, "packets past this guard's last work-item are skipped", line_of(hint)};
-    if (skipped_lines_.insert(remark.line).second) context_.remarks.push_back(remark);
-}
+        const unsigned axis = axis_of(hint), lanes = axis == packet_.axis ? packet_.lanes : 1;
+        if (sweep.ends[axis] == nullptr) return;
+        IRBuilder<> builder(&hint);
+        Value* rounded = builder.CreateAdd(hint.getArgOperand(1), builder.getInt64(lanes - 1));
+        builder.CreateStore(builder.CreateUDiv(rounded, builder.getInt64(lanes)), sweep.ends[axis]);
+        const Remark remark{"skip-idle", true,
+                            "packets past this guard's last work-item are skipped", line_of(hint)};
+        if (skipped_lines_.insert(remark.line).second) context_.remarks.push_back(remark);
+    }
 
-void run_for_packets(const RegionCopy& region, bool is_first) {
-        AllocaInst* chosen = variable(builder_.getInt32Ty());
-        builder_.CreateStore(builder_.getInt32(finished), chosen);
+    AllocaInst* variable_holding(Value* value) {
+        AllocaInst* made = variable(value->getType());
+        builder_.CreateStore(value, made);
+        return made;
+    }
+
+    Value* read(AllocaInst* variable) {
+        return builder_.CreateLoad(variable->getAllocatedType(), variable);
+    }
+
+    Value* alive_flag(const Sweep& sweep) {
+        return builder_.CreateInBoundsGEP(builder_.getInt8Ty(), alive_, sweep.packet);
+    }
+
+    void skip_if_finished(const Sweep& sweep, BasicBlock* latch) {
+        if (alive_ == nullptr) return;
+        BasicBlock* runs = new_block(function_, "alive");
+        builder_.CreateCondBr(
+            builder_.CreateIsNull(builder_.CreateLoad(builder_.getInt8Ty(), alive_flag(sweep))),
+            latch, runs);
+        builder_.SetInsertPoint(runs);
+    }
+
+    void note_arrival(unsigned next, const Sweep& sweep, AllocaInst* chosen) {
+        if (next != finished) {
+            builder_.CreateStore(builder_.getInt32(next), chosen);
+        } else if (alive_ != nullptr) {
+            builder_.CreateStore(builder_.getInt8(0), alive_flag(sweep));
+        }
+    }
+
+    void go_on_to(AllocaInst* chosen, const RegionCopy& region) {
+        SwitchInst* choice = builder_.CreateSwitch(read(chosen), heads_[finished]);
+        for (const auto& [block, next] : region.exits) {
+            if (next != finished && !regions_.is_yield(next))
+                choice->addCase(builder_.getInt32(next), heads_[next]);
+        }
+    }
+
+    void run_for_packets(const RegionCopy& region) {
+        AllocaInst* chosen = variable_holding(builder_.getInt32(finished));
         const Sweep sweep = open_sweep();
-if (CallInst* hint = alive_ ? nullptr : region.active_hint()) skip_idle_packets(*hint, sweep);
-answer_queries(region, sweep); BasicBlock* latch = new_block(function_, "latch"); Value* flag = alive_
-                          ? builder_.CreateInBoundsGEP(builder_.getInt8Ty(), alive_, sweep.packet)
-                          : nullptr;
-        Value* runs =
-            flag && !is_first
-                ? builder_.CreateIsNotNull(builder_.CreateLoad(builder_.getInt8Ty(), flag))
-                : builder_.getTrue();
-        builder_.CreateCondBr(runs, region.entries.front(), latch);
-        std::set<unsigned> onward;
+        if (CallInst* hint = alive_ ? nullptr : region.active_hint())
+            skip_idle_packets(*hint, sweep);
+        answer_queries(region, sweep);
+        BasicBlock* latch = new_block(function_, "latch");
+        skip_if_finished(sweep, latch);
+        builder_.CreateBr(region.entries.front());
+        join_exits(region, latch, [&](unsigned next) { note_arrival(next, sweep, chosen); });
+        sweep.close();
+        go_on_to(chosen, region);
+    }
+
+    /// Sweeps until no packet is left at a yield. A packet's state is the entry that it takes next.
+    void run_in_turns(const RegionCopy& region) {
+        IntegerType* type = builder_.getInt32Ty();
+        AllocaInst* chosen = variable_holding(builder_.getInt32(finished));
+        AllocaInst* states = packet_array(type, 0);
+        BasicBlock* round = new_block(function_, "round");
+        builder_.CreateBr(round);
+        builder_.SetInsertPoint(round);
+        AllocaInst* has_yielded = variable_holding(builder_.getFalse());
+        const Sweep sweep = open_sweep();
+        answer_queries(region, sweep);
+        BasicBlock* latch = new_block(function_, "latch");
+        skip_if_finished(sweep, latch);
+        Value* state = builder_.CreateInBoundsGEP(type, states, sweep.packet);
+        resume(region, state, latch);
         join_exits(region, latch, [&](unsigned next) {
-            if (next != finished) {
-                onward.insert(next);
-                builder_.CreateStore(builder_.getInt32(next), chosen);
-            } else if (flag != nullptr) {
-                builder_.CreateStore(builder_.getInt8(0), flag);
-            }
+            const bool yields = regions_.is_yield(next);
+            builder_.CreateStore(
+                builder_.getInt32(yields ? find(region.starts, regions_.starts[next]) -
+                                               region.starts.begin()
+                                         : finished),
+                state);
+            if (!yields) return note_arrival(next, sweep, chosen);
+            builder_.CreateStore(builder_.getTrue(), has_yielded);
         });
         sweep.close();
-        SwitchInst* choice = builder_.CreateSwitch(
-            builder_.CreateLoad(builder_.getInt32Ty(), chosen), heads_[finished]);
-        for (const unsigned next : onward) choice->addCase(builder_.getInt32(next), heads_[next]);
+        BasicBlock* arrived = new_block(function_, "arrived");
+        builder_.CreateCondBr(read(has_yielded), round, arrived);
+        builder_.SetInsertPoint(arrived);
+        go_on_to(chosen, region);
+    }
+
+    void resume(const RegionCopy& region, Value* state, BasicBlock* otherwise) {
+        SwitchInst* choice =
+            builder_.CreateSwitch(builder_.CreateLoad(builder_.getInt32Ty(), state), otherwise);
+        for (unsigned index = 0; index < region.entries.size(); ++index)
+            choice->addCase(builder_.getInt32(index), region.entries[index]);
     }
 
     /// Each packet has a state: the start at which it waits. Sweeps go on until all have finished.
@@ -446,8 +337,7 @@ answer_queries(region, sweep); BasicBlock* latch = new_block(function_, "latch")
                                "fill");
         builder_.CreateStore(first, builder_.CreateInBoundsGEP(type, states, fill.index()));
         fill.close();
-        AllocaInst* lowest = variable(type);
-        builder_.CreateStore(first, lowest);
+        AllocaInst* lowest = variable_holding(first);
         BasicBlock* round = new_block(function_, "round");
         builder_.CreateBr(round);
 
@@ -460,9 +350,7 @@ answer_queries(region, sweep); BasicBlock* latch = new_block(function_, "latch")
         Value* state = builder_.CreateInBoundsGEP(type, states, sweep.packet);
         BasicBlock* latch = new_block(function_, "latch");
         if (regions_.warp_starts > 0) wait_for_turn(states, sweep.packet, is_open, latch);
-        SwitchInst* resume = builder_.CreateSwitch(builder_.CreateLoad(type, state), latch);
-        for (unsigned index = 0; index < region.entries.size(); ++index)
-            resume->addCase(builder_.getInt32(index), region.entries[index]);
+        resume(region, state, latch);
         join_exits(region, latch,
                    [&](unsigned next) { builder_.CreateStore(builder_.getInt32(next), state); });
         Value* so_far = builder_.CreateLoad(type, lowest);
@@ -532,7 +420,7 @@ answer_queries(region, sweep); BasicBlock* latch = new_block(function_, "latch")
     Value* group_x_ = nullptr;
     AllocaInst* alive_ = nullptr;
     std::map<unsigned, BasicBlock*> heads_;
-std::set<std::uint32_t> skipped_lines_;
+    std::set<std::uint32_t> skipped_lines_;
 };
 
 }  // namespace

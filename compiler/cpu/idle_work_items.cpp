@@ -6,15 +6,14 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 
-
-
 namespace yoke::compiler {
 namespace {
 
 using namespace llvm;
 
 bool has_barrier(const BasicBlock* block) {
-    return any_of(*block, [](const Instruction& instruction) { return calls(instruction, barrier_name); });
+    return any_of(*block,
+                  [](const Instruction& instruction) { return calls(instruction, barrier_name); });
 }
 
 bool has_barrier_between(const BasicBlock* first, const BasicBlock* last) {
@@ -48,11 +47,13 @@ struct LinearIndex {
 };
 
 /// Takes an integer apart, and emits the code for the parts.
-std::optional<LinearIndex> linear_index(Value& value, const LoopInfo& loops, IRBuilder<>& builder, unsigned depth = 0) {
+std::optional<LinearIndex> linear_index(Value& value, const LoopInfo& loops, IRBuilder<>& builder,
+                                        unsigned depth = 0) {
     constexpr unsigned max_depth = 8;
     Type* type = value.getType();
     if (calls(value, local_id_name)) {
-        return LinearIndex{axis_of(cast<CallInst>(value)), ConstantInt::get(type, 1), ConstantInt::get(type, 0)};
+        return LinearIndex{axis_of(cast<CallInst>(value)), ConstantInt::get(type, 1),
+                           ConstantInt::get(type, 0)};
     }
     if (!isa<TruncInst, BinaryOperator>(value) || depth == max_depth) return std::nullopt;
     auto& operation = cast<Instruction>(value);
@@ -64,12 +65,19 @@ std::optional<LinearIndex> linear_index(Value& value, const LoopInfo& loops, IRB
     if (!index) return std::nullopt;
     const auto& [axis, step, start] = *index;
     switch (operation.getOpcode()) {
-        case Instruction::Trunc: return LinearIndex{axis, builder.CreateTrunc(step, type), builder.CreateTrunc(start, type)};
-        case Instruction::Mul: return LinearIndex{axis, builder.CreateMul(step, other), builder.CreateMul(start, other)};
-        case Instruction::Shl: return LinearIndex{axis, builder.CreateShl(step, other), builder.CreateShl(start, other)};
+        case Instruction::Trunc:
+            return LinearIndex{axis, builder.CreateTrunc(step, type),
+                               builder.CreateTrunc(start, type)};
+        case Instruction::Mul:
+            return LinearIndex{axis, builder.CreateMul(step, other),
+                               builder.CreateMul(start, other)};
+        case Instruction::Shl:
+            return LinearIndex{axis, builder.CreateShl(step, other),
+                               builder.CreateShl(start, other)};
         case Instruction::Sub: return LinearIndex{axis, step, builder.CreateSub(start, other)};
         case Instruction::Or:
-            if (!haveNoCommonBitsSet(inner, other, operation.getModule()->getDataLayout())) return std::nullopt;
+            if (!haveNoCommonBitsSet(inner, other, operation.getModule()->getDataLayout()))
+                return std::nullopt;
             [[fallthrough]];
         case Instruction::Add: return LinearIndex{axis, step, builder.CreateAdd(start, other)};
         default: return std::nullopt;
@@ -77,25 +85,31 @@ std::optional<LinearIndex> linear_index(Value& value, const LoopInfo& loops, IRB
 }
 
 /// How many ids make `step * id + start` less than `bound`, or all if that sum may wrap.
-Value* count_below(IRBuilder<>& builder, Value* step, Value* start, Value* bound, std::uint64_t size) {
+Value* count_below(IRBuilder<>& builder, Value* step, Value* start, Value* bound,
+                   std::uint64_t size) {
     const auto extreme = [&](Intrinsic::ID id, Value* value, std::uint64_t other) {
         return builder.CreateBinaryIntrinsic(id, value, builder.getInt64(other));
     };
-    const std::uint64_t limit = std::uint64_t{1} << (std::min(step->getType()->getIntegerBitWidth(), 32U) - 1);
+    const std::uint64_t limit = std::uint64_t{1}
+                                << (std::min(step->getType()->getIntegerBitWidth(), 32U) - 1);
     step = extreme(Intrinsic::umin, builder.CreateZExt(step, builder.getInt64Ty()), limit);
     start = extreme(Intrinsic::umin, builder.CreateZExt(start, builder.getInt64Ty()), limit);
     Value* last = builder.CreateAdd(builder.CreateMul(step, builder.getInt64(size - 1)), start);
-    Value* rises = builder.CreateAnd(builder.CreateIsNotNull(step), builder.CreateICmpULT(last, builder.getInt64(limit)));
+    Value* rises = builder.CreateAnd(builder.CreateIsNotNull(step),
+                                     builder.CreateICmpULT(last, builder.getInt64(limit)));
     Value* room = extreme(Intrinsic::smax, builder.CreateSub(bound, start), 0);
     step = extreme(Intrinsic::umax, step, 1);
-    Value* count = builder.CreateUDiv(builder.CreateAdd(room, builder.CreateSub(step, builder.getInt64(1))), step);
-    return builder.CreateSelect(rises, extreme(Intrinsic::umin, count, size), builder.getInt64(size));
+    Value* count = builder.CreateUDiv(
+        builder.CreateAdd(room, builder.CreateSub(step, builder.getInt64(1))), step);
+    return builder.CreateSelect(rises, extreme(Intrinsic::umin, count, size),
+                                builder.getInt64(size));
 }
 
 /// The first value past those that pass `value PREDICATE bound`, brought within 0 and 2^32.
 Value* end_of_passing(IRBuilder<>& builder, CmpInst::Predicate predicate, Value* bound) {
     Value* wide = builder.CreateIntCast(bound, builder.getInt64Ty(), CmpInst::isSigned(predicate));
-    if (CmpInst::isSigned(predicate)) wide = builder.CreateBinaryIntrinsic(Intrinsic::smax, wide, builder.getInt64(0));
+    if (CmpInst::isSigned(predicate))
+        wide = builder.CreateBinaryIntrinsic(Intrinsic::smax, wide, builder.getInt64(0));
     wide = builder.CreateBinaryIntrinsic(Intrinsic::umin, wide, builder.getInt64(UINT32_MAX));
     return builder.CreateAdd(wide, builder.getInt64(ICmpInst::isLT(predicate) ? 0 : 1));
 }
@@ -103,30 +117,38 @@ Value* end_of_passing(IRBuilder<>& builder, CmpInst::Predicate predicate, Value*
 void call_hint(IRBuilder<>& builder, StringRef name, ArrayRef<Value*> arguments) {
     SmallVector<Type*> types;
     for (const Value* argument : arguments) types.push_back(argument->getType());
-    CallInst* call = builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
-        name, FunctionType::get(builder.getVoidTy(), types, false)), arguments);
+    CallInst* call =
+        builder.CreateCall(builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+                               name, FunctionType::get(builder.getVoidTy(), types, false)),
+                           arguments);
     call->setOnlyAccessesInaccessibleMemory();
     call->setDoesNotThrow();
 }
 
 /// `idle` is the successor where the guard's paths meet.
-void hint_guard(BranchInst& guard, BasicBlock& idle, const LoopInfo& loops, const PassContext& context) {
+void hint_guard(BranchInst& guard, BasicBlock& idle, const LoopInfo& loops,
+                const PassContext& context) {
     const auto* test = dyn_cast<ICmpInst>(guard.getCondition());
     if (test == nullptr || !test->getOperand(0)->getType()->isIntegerTy() ||
-        test->getOperand(0)->getType()->getIntegerBitWidth() > 64) return;
-    
+        test->getOperand(0)->getType()->getIntegerBitWidth() > 64)
+        return;
+
     const bool is_swapped = seems_uniform(*test->getOperand(0), loops);
     Value* bound = test->getOperand(is_swapped ? 0 : 1);
     CmpInst::Predicate predicate = is_swapped ? test->getSwappedPredicate() : test->getPredicate();
     if (guard.getSuccessor(0) == &idle) predicate = CmpInst::getInversePredicate(predicate);
-    if (ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate) || predicate == CmpInst::ICMP_NE || !seems_uniform(*bound, loops)) return;
+    if (ICmpInst::isGT(predicate) || ICmpInst::isGE(predicate) || predicate == CmpInst::ICMP_NE ||
+        !seems_uniform(*bound, loops))
+        return;
 
     IRBuilder<> builder(&guard);
-    const std::optional<LinearIndex> index = linear_index(*test->getOperand(is_swapped ? 1 : 0), loops, builder);
-if (!index) return;
-const unsigned axis = index->axis;
-    Value* count = count_below(builder, index->step, index->start, end_of_passing(builder, predicate, bound),
-                               context.specialisation.local_size[axis]);
+    const std::optional<LinearIndex> index =
+        linear_index(*test->getOperand(is_swapped ? 1 : 0), loops, builder);
+    if (!index) return;
+    const unsigned axis = index->axis;
+    Value* count =
+        count_below(builder, index->step, index->start, end_of_passing(builder, predicate, bound),
+                    context.specialisation.local_size[axis]);
     call_hint(builder, active_hint_name, {builder.getInt32(axis), count});
     builder.SetInsertPoint(idle.getFirstNonPHI());
     call_hint(builder, rejoin_hint_name, {});
@@ -135,24 +157,28 @@ const unsigned axis = index->axis;
 }  // namespace
 
 void hint_idle_work_items(Function& kernel, const PassContext& context) {
-    if (!context.is_enabled("skip-idle") || none_of(make_pointer_range(kernel), has_barrier)) return;
+    if (!context.is_enabled("skip-idle") || none_of(make_pointer_range(kernel), has_barrier))
+        return;
     const DominatorTree dominators(kernel);
     const PostDominatorTree post_dominators(kernel);
     const LoopInfo loops(dominators);
     for (BasicBlock& block : kernel) {
         auto* guard = dyn_cast<BranchInst>(block.getTerminator());
         const Loop* loop = loops.getLoopFor(&block);
-        if (!guard || !guard->isConditional() || (loop && none_of(loop->blocks(), has_barrier))) continue;
+        if (!guard || !guard->isConditional() || (loop && none_of(loop->blocks(), has_barrier)))
+            continue;
         for (const unsigned side : {0, 1}) {
             BasicBlock* idle = guard->getSuccessor(side);
-            if (post_dominators.properlyDominates(idle, &block) && !has_barrier_between(guard->getSuccessor(1 - side), idle)) {
+            if (post_dominators.properlyDominates(idle, &block) &&
+                !has_barrier_between(guard->getSuccessor(1 - side), idle)) {
                 hint_guard(*guard, *idle, loops, context);
             }
         }
     }
 }
 
-CallInst* hint_over(BasicBlock& entry, ArrayRef<BasicBlock*> blocks, function_ref<bool(const Instruction&)> has_effect) {
+CallInst* hint_over(BasicBlock& entry, ArrayRef<BasicBlock*> blocks,
+                    function_ref<bool(const Instruction&)> has_effect) {
     CallInst* hint = nullptr;
     SmallVector<Instruction*> pending{&entry.front()};
     for (BasicBlock* block : blocks) {

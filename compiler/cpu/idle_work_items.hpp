@@ -17,7 +17,8 @@ inline bool is_hint(const llvm::Instruction& instruction) {
     return calls(instruction, active_hint_name) || calls(instruction, rejoin_hint_name);
 }
 
-/// The one hint that guards every effect of a region, whose first block is given. Null if none does.
+/// The one hint that guards every effect of a region, whose first block is given. Null if none
+/// does.
 llvm::CallInst* hint_over(llvm::BasicBlock& entry, llvm::ArrayRef<llvm::BasicBlock*> blocks,
                           llvm::function_ref<bool(const llvm::Instruction&)> has_effect);
 

@@ -1,5 +1,8 @@
 #include "compiler/cpu/local_memory.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 #include <map>
@@ -38,6 +41,35 @@ Stretch stretch_from(const Instruction& first) {
         }
     }
     return stretch;
+}
+
+/// How many lanes a constant mask starts with, if it has no others. Otherwise 0.
+unsigned leading_lanes(const Value& mask) {
+    const auto* constant = dyn_cast<ConstantVector>(&mask);
+    if (constant == nullptr) return 0;
+    const auto is_set = [](const Value* lane) { return cast<Constant>(lane)->isOneValue(); };
+    const auto is_clear = [](const Value* lane) { return cast<Constant>(lane)->isNullValue(); };
+    const unsigned count = count_if(constant->operands(), is_set);
+    return all_of(drop_begin(constant->operands(), count), is_clear) ? count : 0;
+}
+
+void narrow(IntrinsicInst& access, bool is_load) {
+    const unsigned count = leading_lanes(*access.getArgOperand(is_load ? 2 : 3));
+    if (!isPowerOf2_32(count)) return;
+    IRBuilder<> builder(&access);
+    if (!is_load) {
+        Value* part =
+            builder.CreateShuffleVector(access.getArgOperand(0), createSequentialMask(0, count, 0));
+        builder.CreateAlignedStore(part, access.getArgOperand(1), Align(1));
+        access.eraseFromParent();
+        return;
+    }
+    const auto* type = cast<FixedVectorType>(access.getType());
+    Value* part = builder.CreateAlignedLoad(FixedVectorType::get(type->getElementType(), count),
+                                            access.getArgOperand(0), Align(1));
+    Value* whole = builder.CreateShuffleVector(
+        part, createSequentialMask(0, count, type->getNumElements() - count));
+    replace(access, builder.CreateSelect(access.getArgOperand(2), whole, access.getArgOperand(3)));
 }
 
 }  // namespace
@@ -91,6 +123,15 @@ void lower_local_atomics(Function& kernel, PassContext& context) {
     for (const std::uint32_t line : lines) {
         context.remarks.push_back(
             {"local-atomics", true, "this atomic is a plain operation", line});
+    }
+}
+
+void narrow_masked_accesses(Function& function) {
+    for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+        auto* access = dyn_cast<IntrinsicInst>(&instruction);
+        const Intrinsic::ID id = access ? access->getIntrinsicID() : Intrinsic::not_intrinsic;
+        if (id == Intrinsic::masked_load || id == Intrinsic::masked_store)
+            narrow(*access, id == Intrinsic::masked_load);
     }
 }
 

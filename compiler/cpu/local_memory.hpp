@@ -11,4 +11,8 @@ void remove_idle_barriers(llvm::Function& kernel, PassContext& context);
 /// already vectorised, with the lanes of each atomic taking turns.
 void lower_local_atomics(llvm::Function& kernel, PassContext& context);
 
+/// Makes plain accesses of masked ones whose mask is a constant power of two of first lanes. The
+/// last steps of a tree have these, and a masked store is slow to make and to read back.
+void narrow_masked_accesses(llvm::Function& function);
+
 }  // namespace yoke::compiler

@@ -11,8 +11,8 @@ enum class InstructionSet : std::uint8_t { baseline, neon, avx2, avx512 };
 
 /// What every pass of the CPU pipeline is told, and where it says what it did.
 ///
-/// Between built-in lowering and coalescing a kernel is one function with everything inlined, on the
-/// host's data layout. Pointers keep SPIR's address spaces (1 global, 2 constant, 3 local, 4
+/// Between built-in lowering and coalescing a kernel is one function with everything inlined, on
+/// the host's data layout. Pointers keep SPIR's address spaces (1 global, 2 constant, 3 local, 4
 /// generic), and the only calls left are LLVM intrinsics and these:
 ///
 ///     i64  yoke.local_id(i32 axis)       The axis is a constant from 0 to 2. These five are

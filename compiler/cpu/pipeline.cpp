@@ -64,6 +64,7 @@ public:
 
         mark_distinct_arguments(groups.function, context_);
         run_llvm(groups.function, clean_up_passes);
+        narrow_masked_accesses(groups.function);
         dump("cleaned");
         widen_masks(groups.function, context_);
         run_llvm(groups.function, "adce");
@@ -92,7 +93,7 @@ private:
         run_llvm(kernel, tidy_passes);
         expand_global_ids(kernel, context_);
         bound_queries(kernel, context_);
-if (!needs_lockstep) hint_idle_work_items(kernel, context_);
+        if (!needs_lockstep) hint_idle_work_items(kernel, context_);
     }
 
     void run_llvm(Function& function, StringRef names) {
