@@ -1,6 +1,11 @@
 # The parts that run inside the application. They never see LLVM.
 add_subdirectory(summary)
 add_subdirectory(client)
+foreach(folder host native)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()
 
 # Everything below is yoke-compile. It is slow to build and the libraries it calls carry no
 # instrumentation, so every preset builds it alike and ccache shares the objects.
@@ -30,6 +35,11 @@ target_link_libraries(yoke_llvm INTERFACE ${YOKE_LLVM_LIBRARY})
 target_compile_options(yoke_llvm INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull>)
 
 add_subdirectory(analysis)
+foreach(folder builtins vector cpu)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
+endforeach()
 
 find_file(YOKE_OPENCL_C_HEADER opencl-c-base.h
     PATHS "${llvm_library_folder}/clang/16/include" NO_DEFAULT_PATH REQUIRED)
@@ -45,13 +55,15 @@ add_executable(yoke-compile
     frontend/recording_files.cpp
     frontend/source_writer.cpp
     main.cpp
+    native/optional_passes.cpp
     rewrite/outline.cpp
     rewrite/portability.cpp
     rewrite/source_edits.cpp
     rewrite/split_rewriter.cpp)
 yoke_embed(yoke-compile "${YOKE_OPENCL_C_HEADER}" rewrite/share_queries.cl)
 target_include_directories(yoke-compile PRIVATE "${PROJECT_SOURCE_DIR}")
-target_link_libraries(yoke-compile PRIVATE yoke_analysis ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)
+target_link_libraries(yoke-compile PRIVATE
+    yoke_analysis yoke_cpu ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)
 if(YOKE_SANITIZE)
     # yoke_summary is instrumented for the application's side. With its sources compiled in here,
     # the linker takes nothing from that archive.

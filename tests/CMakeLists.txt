@@ -20,8 +20,10 @@ function(yoke_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 endfunction()
 
-foreach(folder scheduler compiler analysis runtime api programs)
-    add_subdirectory(${folder})
+foreach(folder scheduler compiler analysis builtins vector cpu runtime api programs)
+    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
+        add_subdirectory(${folder})
+    endif()
 endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} "-DSOURCE=${PROJECT_SOURCE_DIR}"
