@@ -10,6 +10,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string quoted_for_shell(const std::string& text) {
+    std::string quoted = "'";
+    for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
+    return quoted + "'";
+}
+
+}  // namespace
+
 fs::path find_platform_library() {
     fs::path library =
         fs::read_symlink("/proc/self/exe").parent_path().parent_path() / "lib/libyoke.so";
@@ -19,14 +27,6 @@ fs::path find_platform_library() {
     }
     return library;
 }
-
-std::string quoted_for_shell(const std::string& text) {
-    std::string quoted = "'";
-    for (const char letter : text) quoted += letter == '\'' ? "'\\''" : std::string(1, letter);
-    return quoted + "'";
-}
-
-}  // namespace
 
 void set_variables(const Variables& variables) {
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);

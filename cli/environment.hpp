@@ -16,6 +16,9 @@ runtime::Settings adopt_settings(const Variables& from_flags);
 /// What makes a program see Yoke as its only platform, with those settings.
 Variables platform_variables(Variables from_flags, const runtime::Settings& settings);
 
+/// libyoke.so, beside this program's folder. Throws if it is not there.
+std::filesystem::path find_platform_library();
+
 void set_variables(const Variables& variables);
 
 /// As `export` lines for a POSIX shell.

@@ -4,6 +4,7 @@
 
 #include "cli/devices.hpp"
 #include "cli/environment.hpp"
+#include "cli/explain.hpp"
 #include "cli/run.hpp"
 
 namespace yoke::cli {
@@ -22,6 +23,23 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Variabl
     return command;
 }
 
+void add_explain_options(CLI::App& command, ExplainRequest& request) {
+    command.add_option("FILE", request.file, "OpenCL C source")->required();
+    command.add_option("--options", request.build_options, "Build options, as for clBuildProgram");
+    command.add_option("--global", request.global_size, "The global size, as X[,Y[,Z]]")
+        ->delimiter(',')
+        ->expected(1, 3)
+        ->allow_extra_args(false);
+    command.add_option("--local", request.local_size, "The local size, as X[,Y[,Z]]")
+        ->delimiter(',')
+        ->expected(1, 3)
+        ->allow_extra_args(false);
+    command
+        .add_option("--arg", request.values,
+                    "NAME=INTEGER for a scalar argument. Default: the global size's X")
+        ->allow_extra_args(false);
+}
+
 int run_yoke(std::span<char*> arguments) {
     CLI::App app("Yoke shows a machine's CPUs and GPUs to OpenCL programs as one device.", "yoke");
     app.set_version_flag("--version", "yoke " YOKE_VERSION);
@@ -36,6 +54,13 @@ int run_yoke(std::span<char*> arguments) {
     CLI::App& devices =
         add_command(app, "devices", "List the devices found, and which are members", from_flags);
     const CLI::Option& as_json = *devices.add_flag("--json")->description("Print JSON");
+
+    CLI::App& explanation = add_command(
+        app, "explain",
+        "Show each kernel's footprints, whether it splits, and how it is compiled for the CPU",
+        from_flags);
+    ExplainRequest request;
+    add_explain_options(explanation, request);
 
     // What follows "--" is the program's, and must reach it untouched.
     const auto separator = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
@@ -62,6 +87,8 @@ int run_yoke(std::span<char*> arguments) {
     if (env.parsed()) {
         fmt::print("{}",
                    as_shell_exports(platform_variables(from_flags, adopt_settings(from_flags))));
+    } else if (explanation.parsed()) {
+        explain(request, adopt_settings(from_flags));
     } else if (devices.parsed()) {
         list_devices(adopt_settings(from_flags), as_json.count() > 0);
     } else {

@@ -1,3 +1,7 @@
+# A tiny launch passes through some fifty small functions in twenty files.
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+add_compile_options(-fno-plt)
+
 yoke_library(yoke_support
     SOURCES support/error.cpp support/host_copier.cpp support/host_memory.cpp support/log.cpp
             support/member_list.cpp support/process.cpp

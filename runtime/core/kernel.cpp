@@ -47,8 +47,10 @@ void Kernel::set_value(std::size_t index, const void* value) {
 
 void Kernel::set_buffer(std::size_t index, Buffer* buffer) {
     Slot& slot = slots_[index];
-    slot.buffer = buffer ? ref_to(*buffer) : nullptr;
-    slot.has_buffer = buffer != nullptr;
+    // Programs set the same buffer before every launch.
+    if (buffer != slot.address || slot.buffer.expired())
+        slot.buffer = buffer ? ref_to(*buffer) : nullptr;
+    slot.address = buffer;
     slot.is_set = true;
 }
 
@@ -68,11 +70,16 @@ std::uint64_t Kernel::local_memory_bytes() const {
 CapturedArguments Kernel::capture() const {
     CapturedArguments captured;
     captured.values.assign(values_.begin(), values_.end());
+    captured.list.resize(slots_.size());
+    auto* next = captured.list.data();
     for (const Slot& slot : slots_) {
         require(slot.is_set, CL_INVALID_KERNEL_ARGS, "an argument has not been set");
-        captured.list.push_back(
-            {slot.value_offset, slot.value_size, slot.buffer.lock(), slot.local_bytes});
-        require(!slot.has_buffer || captured.list.back().buffer, CL_INVALID_KERNEL_ARGS,
+        CapturedArguments::Argument& argument = *next++;
+        argument.value_offset = slot.value_offset;
+        argument.value_size = slot.value_size;
+        argument.local_bytes = slot.local_bytes;
+        if (slot.address) argument.buffer = slot.buffer.lock();
+        require(!slot.address || argument.buffer, CL_INVALID_KERNEL_ARGS,
                 "an argument's buffer has been released");
     }
     return captured;

@@ -64,7 +64,7 @@ private:
         std::uint32_t value_size = 0;
         std::weak_ptr<Buffer> buffer;  ///< A kernel must not keep a released buffer's memory.
         std::uint64_t local_bytes = 0;
-        bool has_buffer = false;
+        const Buffer* address = nullptr;  ///< Of that buffer, only to compare.
         bool is_set = false;
     };
 

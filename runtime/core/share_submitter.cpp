@@ -70,11 +70,12 @@ void ShareSubmitter::note_accesses(std::span<const Share* const> shares) const {
 
 ShareSubmitter::BoundArguments ShareSubmitter::arguments_on(Member& member,
                                                             const Execution& execution) const {
-    BoundArguments bound;
+    BoundArguments bound(launch_.arguments.list.size());
+    BoundArgument* next = bound.data();
     for (const auto& argument : launch_.arguments.list) {
         Allocation* memory =
             argument.buffer ? &argument.buffer->argument_on(member, execution) : nullptr;
-        bound.push_back({launch_.arguments.value_of(argument), memory, argument.local_bytes});
+        *next++ = {launch_.arguments.value_of(argument), memory, argument.local_bytes};
     }
     return bound;
 }

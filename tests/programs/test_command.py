@@ -70,6 +70,38 @@ class Devices(ProgramTest):
         self.assertIn("in use as the lead", self.succeed(YOKE, "devices").stdout)
 
 
+class Explain(ProgramTest):
+    def write(self, source):
+        (self.folder / "k.cl").write_text(source)
+        return self.folder / "k.cl"
+
+    def test_gives_footprints_the_verdict_and_the_passes(self):
+        file = self.write(
+            "kernel void turn(global const int* in, global int* out, int n) {\n"
+            "    int x = get_global_id(0), y = get_global_id(1);\n"
+            "    out[x * n + y] = in[y * n + x];\n"
+            "}\n"
+            "kernel void count(global int* total) { atomic_inc(total); }\n"
+        )
+        text = self.succeed(YOKE, "explain", file).stdout
+        self.assertIn("turn, for 1024 x 1024 work-items in groups of 16 x 16, n = 1024", text)
+        self.assertIn("out is written: 64 bytes at 2099200, 16 times 4096 apart", text)
+        self.assertIn("Splits along axis", text)
+        self.assertRegex(text, r"Runs whole: .*atomic.*line 5")
+        self.assertRegex(text, r"vectorise +(yes|no)")
+
+        narrow = self.succeed(YOKE, "explain", "--global", "64,64", "--arg", "n=8", file).stdout
+        self.assertIn("Runs whole: work-groups may write the same bytes of 'out'", narrow)
+
+    def test_bad_input_is_named(self):
+        self.refuse(YOKE, "explain", self.folder / "none.cl", saying=["none.cl"])
+        self.refuse(YOKE, "explain", self.write("\nkernel void k() { x; }"), saying=[":2:"])
+        file = self.write("kernel void k(int n) {}")
+        self.refuse(YOKE, "explain", "--arg", "m=1", file, saying=["m=1"])
+        self.refuse(YOKE, "explain", "--arg", "n=x", file, saying=["integer"])
+        self.refuse(YOKE, "explain", "--local", "0", file, saying=["--local"])
+
+
 class Settings(ProgramTest):
     def test_a_bad_one_is_named_with_its_choices(self):
         cases = [
@@ -77,6 +109,7 @@ class Settings(ProgramTest):
             ("--members", "YOKE_MEMBERS", "pocl:size=1", "weight="),
             ("--members", "YOKE_MEMBERS", "quantum", "Portable Computing Language"),
             ("--log", "YOKE_LOG", "loud", "debug"),
+            ("--cpu-disable", "YOKE_CPU_DISABLE", "magic", "vectorise"),
             ("--device-type", "YOKE_DEVICE_TYPE", "fpga", "gpu, cpu"),
         ]
         for flag, variable, value, choices in cases:

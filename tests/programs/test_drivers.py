@@ -36,10 +36,15 @@ class Discovery(ProgramTest):
     def test_an_old_driver_is_not_called_past_the_end_of_its_table(self):
         self.assertIn("OpenCL 1.1", self.survey(FAKE, POCL, FAKE_DRIVER_FAULT="old")[1][0])
 
+    def test_with_no_driver_the_engine_runs_and_the_cause_is_named(self):
+        result = self.succeed(SAXPY, OCL_ICD_VENDORS=LIBRARY, YOKE_VENDORS="libmissing.so")
+        self.assertIn("libmissing.so", result.stderr)
+
     def test_no_member_at_all_is_explained(self):
-        saying = ["no member", "libmissing.so"]
-        self.refuse(YOKE, "devices", "--vendors", "libmissing.so", saying=saying)
-        self.refuse(SAXPY, saying=saying, OCL_ICD_VENDORS=LIBRARY, YOKE_VENDORS="libmissing.so")
+        saying = ["no device matches 'pocl'", "libmissing.so"]
+        settings = {"YOKE_VENDORS": "libmissing.so", "YOKE_MEMBERS": "pocl"}
+        self.refuse(YOKE, "devices", saying=saying, **settings)
+        self.refuse(SAXPY, saying=saying, OCL_ICD_VENDORS=LIBRARY, **settings)
 
     def test_being_listed_opens_no_driver(self):
         result = self.succeed(YOKE, "run", "--", "clinfo", "--list", LD_DEBUG="files")

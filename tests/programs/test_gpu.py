@@ -18,6 +18,11 @@ class Gpu(ProgramTest):
                 self.assert_regular_kernels_split(kernels)
                 self.assertTrue(all(member["groups"] > 1000 for member in members), members)
 
+    def test_workloads_split_across_gpu_and_engine(self):
+        options = ("--policy", "static")
+        _, members, _ = self.on_yoke(options, WORKLOADS, "--size", "test", "--check-only")
+        self.assertEqual([member["groups"] > 1000 for member in members], [True, True])
+
     def test_the_api_with_the_defaults(self):
         self.succeed(YOKE, "run", "--", BUILD / "tests/api_tests")
 

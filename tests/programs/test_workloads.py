@@ -20,6 +20,14 @@ class Workloads(ProgramTest):
         self.assertTrue(all(member["groups"] > 1000 for member in members), members)
         self.assertIn("atomic", kernels["histogram"]["whole_reason"])
 
+    def test_are_right_on_the_engine_with_no_driver(self):
+        _, members, _ = self.on_yoke(("--vendors", self.folder), *CHECK_ALL)
+        self.assertEqual([member["name"][:10] for member in members], ["CPU engine"])
+
+    def test_are_right_when_split_between_engines(self):
+        _, _, kernels = self.on_yoke(("--members", "cpu,cpu", "--policy", "static"), *CHECK_ALL)
+        self.assert_regular_kernels_split(kernels)
+
     def test_an_iterated_stencil_moves_only_its_halos(self):
         side, steps = 1024, 100
         grid_bytes, row_bytes = side * side * 4, side * 4

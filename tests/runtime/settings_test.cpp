@@ -94,6 +94,8 @@ Survey invented_machine() {
     add("Xeon", "/gpu/libpocl.so.2", CL_DEVICE_TYPE_CPU, 1);
     add("RTX 4090", "libnv.so", CL_DEVICE_TYPE_GPU, 50);
     add("RTX 3060", "libnv.so", CL_DEVICE_TYPE_GPU, 10);
+    add("Engine", "built in", CL_DEVICE_TYPE_CPU, 2);
+    survey.devices.back().profile.is_engine = true;
     add("Old", "libold.so", CL_DEVICE_TYPE_GPU, 99);
     survey.devices.back().problem = "it has no compiler";
     return survey;
@@ -107,14 +109,17 @@ std::vector<std::string> chosen_by(const char* list) {
     return names;
 }
 
-TEST(ChooseMembers, ByDefaultTakesEveryUsableDeviceAndTheFastestLeads) {
+TEST(ChooseMembers, ByDefaultTheEngineReplacesOtherCpusAndTheFastestLeads) {
     const MemberChoice choice = choose_members(invented_machine(), {});
-    EXPECT_EQ(choice.members.size(), 3U);
-    EXPECT_EQ(choice.lead, 1U);
+    ASSERT_EQ(choice.members.size(), 3U);
+    EXPECT_EQ(choice.members[2].options.name, "Engine");
+    EXPECT_EQ(choice.members[choice.lead].options.name, "RTX 4090");
 }
 
 TEST(ChooseMembers, MatchesKindsIndicesAndPartsOfNames) {
     EXPECT_THAT(chosen_by("gpu"), ElementsAre("RTX 4090", "RTX 3060"));
+    EXPECT_THAT(chosen_by("cpu:threads=2"), ElementsAre("Engine"));
+    EXPECT_THROW(chosen_by("gpu:threads=2"), std::invalid_argument);
     EXPECT_THAT(chosen_by("2,0"), ElementsAre("RTX 3060", "Xeon"));
     EXPECT_THAT(chosen_by("4090"), ElementsAre("RTX 4090"));
     EXPECT_THAT(chosen_by("pocl,POCL"), ElementsAre("Xeon", "Xeon #2"));

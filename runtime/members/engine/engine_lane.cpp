@@ -60,7 +60,8 @@ void EngineLane::dispatch(bool is_tiny, auto work, const SignalRef& signal) {
 }
 
 void EngineLane::start(const operation::Launch& launch, const SignalRef& signal) {
-    std::shared_ptr<EngineCode> code = static_cast<EngineKernel&>(launch.kernel).code_for(launch);
+    auto& kernel = static_cast<EngineKernel&>(launch.kernel);
+    std::shared_ptr<EngineCode> code = kernel.code_for(launch);
     EngineLaunch prepared{code->native.get(), launch.shape};
     SmallVector<std::shared_ptr<HostMemory>, 4> owners;
     for (const auto& [value, memory, local_bytes] : launch.arguments) {
@@ -72,19 +73,18 @@ void EngineLane::start(const operation::Launch& launch, const SignalRef& signal)
     }
 
     const std::uint64_t groups = launch.shape.all_groups().group_count();
-    const std::uint64_t threads = std::min<std::uint64_t>(member().profile().compute_units, groups);
-    // A kernel that waits for other groups would hang on one thread. It cannot have more groups
-    // than there are threads, so a launch with that few only goes to one if it has a single group.
-    const auto is_tiny = [groups, threads, known = code.get()] {
+    // Groups that wait for one another would hang on one thread. No more of them than there are
+    // threads can count on running at once.
+    const bool needs_all_threads =
+        kernel.may_wait_for_groups() && groups > 1 && groups <= member().profile().compute_units;
+    const auto is_tiny = [groups, needs_all_threads, known = code.get()] {
         const std::uint64_t group_ns = known->group_ns.load(std::memory_order_relaxed);
-        return group_ns > 0 && groups <= tiny_ns / group_ns && (groups > threads || groups == 1);
+        return !needs_all_threads && group_ns > 0 && groups <= tiny_ns / group_ns;
     };
     const bool runs_here = is_tiny() && has_stack_for_kernels();
-    auto work = [this, groups, runs_here, is_tiny, code = std::move(code),
-                 prepared = std::move(prepared), owners = std::move(owners)] {
-        const bool alone = runs_here || is_tiny();
-        const std::uint64_t busy_ns =
-            alone ? runner_.run_on_this_thread(prepared) : runner_.run_on_all_threads(prepared);
+    auto work = [this, groups, is_tiny, code = std::move(code), prepared = std::move(prepared),
+                 owners = std::move(owners)] {
+        const std::uint64_t busy_ns = runner_.run(prepared, is_tiny() ? 2 * tiny_ns : 0);
         code->group_ns.store(std::max<std::uint64_t>(busy_ns / groups, 1),
                              std::memory_order_relaxed);
     };

@@ -49,6 +49,8 @@ struct EngineSource {
     NativeCompiler compile;
     std::string text;
     std::string options;
+    /// One group can only see another's progress through an atomic or a volatile access.
+    bool may_wait_for_groups = text.find("atom") != text.npos || text.find("volatile") != text.npos;
 };
 
 class EngineKernel final : public MemberKernel {
@@ -57,6 +59,8 @@ public:
         : source_(std::move(source)), name_(std::move(name)), limits_(limits) {}
 
     const KernelLimits& limits() const override { return limits_; }
+
+    bool may_wait_for_groups() const { return source_->may_wait_for_groups; }
 
     /// Compiles on first use. Throws ApiError, with the compiler's log, if that fails.
     std::shared_ptr<EngineCode> code_for(const operation::Launch& launch);

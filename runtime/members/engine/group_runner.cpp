@@ -134,22 +134,32 @@ GroupRunner::GroupRunner(unsigned threads)
 
 GroupRunner::~GroupRunner() = default;
 
-std::uint64_t GroupRunner::run_on_this_thread(const EngineLaunch& launch) {
-    Workspace& workspace = state_->workspaces.front();
-    workspace.prepare(launch);
-    const std::uint64_t start_ns = host_time_ns();
-    {
+std::uint64_t GroupRunner::run(const EngineLaunch& launch, std::uint64_t solo_ns) {
+    const std::uint64_t groups = launch.shape.all_groups().group_count();
+    const bool has_no_helper = groups == 1 || state_->workspaces.size() == 1;
+    std::uint64_t done = 0;
+    std::uint64_t busy_ns = 0;
+    if (has_no_helper || solo_ns > 0) {
+        Workspace& workspace = state_->workspaces.front();
+        workspace.prepare(launch);
         const DefaultFloatingPoint environment;
-        workspace.run(*launch.code, 0, launch.shape.all_groups().group_count());
+        const std::uint64_t start_ns = host_time_ns();
+        // The clock is read between ever longer runs, in case the launch is not tiny after all.
+        do {
+            const std::uint64_t end = has_no_helper ? groups : std::min(groups, 4 * done + 1);
+            workspace.run(*launch.code, done, end);
+            done = end;
+            busy_ns = host_time_ns() - start_ns;
+        } while (done < groups && busy_ns < solo_ns);
     }
+    if (done < groups) busy_ns += run_together(launch, done);
     compiler::flush_kernel_output();
-    return host_time_ns() - start_ns;
+    return busy_ns;
 }
 
-std::uint64_t GroupRunner::run_on_all_threads(const EngineLaunch& launch) {
-    const std::uint64_t groups = launch.shape.all_groups().group_count();
+std::uint64_t GroupRunner::run_together(const EngineLaunch& launch, std::uint64_t first_group) {
+    const std::uint64_t groups = launch.shape.all_groups().group_count() - first_group;
     const std::uint64_t threads = std::min<std::uint64_t>(state_->workspaces.size(), groups);
-    if (threads == 1) return run_on_this_thread(launch);
     for (std::uint64_t i = 0; i < threads; ++i) state_->workspaces[i].prepare(launch);
 
     GroupDealer dealer(groups, threads);
@@ -158,13 +168,13 @@ std::uint64_t GroupRunner::run_on_all_threads(const EngineLaunch& launch) {
         const DefaultFloatingPoint environment;
         const std::uint64_t start_ns = host_time_ns();
         for (auto run = dealer.deal(); run.first < run.second; run = dealer.deal()) {
-            state_->workspaces[thread].run(*launch.code, run.first, run.second);
+            state_->workspaces[thread].run(*launch.code, first_group + run.first,
+                                           first_group + run.second);
         }
         busy_ns += host_time_ns() - start_ns;
     };
     state_->arena.execute(
         [&] { tbb::parallel_for(std::uint64_t{0}, threads, work, tbb::simple_partitioner()); });
-    compiler::flush_kernel_output();
     return busy_ns;
 }
 

@@ -29,12 +29,14 @@ public:
     explicit GroupRunner(unsigned threads);
     ~GroupRunner();
 
-    /// Both start groups in rising order, and return the threads' summed time in nanoseconds. They
-    /// throw std::bad_alloc, before any group has run, if there is no memory for scratch.
-    std::uint64_t run_on_all_threads(const EngineLaunch& launch);
-    std::uint64_t run_on_this_thread(const EngineLaunch& launch);
+    /// Starts groups in rising order, on this thread alone for the first `solo_ns`. Returns the
+    /// threads' summed time in nanoseconds. Throws std::bad_alloc if there is no memory for
+    /// scratch.
+    std::uint64_t run(const EngineLaunch& launch, std::uint64_t solo_ns);
 
 private:
+    std::uint64_t run_together(const EngineLaunch& launch, std::uint64_t first_group);
+
     struct State;
     std::unique_ptr<State> state_;
 };

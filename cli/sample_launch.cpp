@@ -1,0 +1,146 @@
+#include "cli/sample_launch.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cstring>
+
+#include "runtime/core/strided_region.hpp"
+
+namespace yoke::cli {
+
+using namespace scheduler;
+using compiler::ArgumentKind;
+
+namespace {
+
+constexpr Triple usual_global_sizes[] = {{65536, 1, 1}, {1024, 1024, 1}, {128, 128, 128}};
+constexpr Triple usual_local_sizes[] = {{256, 1, 1}, {16, 16, 1}, {8, 8, 4}};
+constexpr std::uint64_t max_size = std::uint64_t{1} << 31;
+constexpr std::uint64_t max_group_items = 1024;
+
+BufferFootprint as_regions(const compiler::Footprint& footprint) {
+    return {runtime::region_covering(footprint.may_read, 0),
+            runtime::region_covering(footprint.may_write, 0),
+            runtime::region_within(footprint.must_write, 0), footprint.writes_unbounded};
+}
+
+std::int64_t parse_integer(std::string_view text) {
+    std::int64_t number = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+    if (error != std::errc{} || end != text.end()) {
+        throw std::invalid_argument(
+            fmt::format("--arg takes NAME=INTEGER, and '{}' is no integer", text));
+    }
+    return number;
+}
+
+}  // namespace
+
+SampleLaunch::SampleLaunch(const compiler::KernelSignature& kernel,
+                           const compiler::KernelSummary& summary, const ExplainRequest& request)
+    : kernel_(kernel), summary_(summary) {
+    choose_shape(request);
+    choose_values(request.values);
+}
+
+/// An axis is in use if neighbouring groups along it touch different bytes.
+std::uint32_t SampleLaunch::axes_in_use() {
+    shape_ = {3, {}, usual_global_sizes[2], usual_local_sizes[2]};
+    choose_values({});
+    const std::vector<compiler::Footprint> at_origin = footprints({});
+    for (std::uint32_t axis = 2; axis > 0; --axis) {
+        GroupBox next;
+        next.end[axis] = ++next.begin[axis] + 1;
+        const auto are_alike = [](const compiler::Footprint& a, const compiler::Footprint& b) {
+            return as_regions(a).may_read == as_regions(b).may_read &&
+                   as_regions(a).may_write == as_regions(b).may_write;
+        };
+        if (!std::ranges::equal(at_origin, footprints(next), are_alike)) return axis + 1;
+    }
+    return 1;
+}
+
+void SampleLaunch::choose_shape(const ExplainRequest& request) {
+    const std::size_t given = std::max(request.global_size.size(), request.local_size.size());
+    const std::uint32_t axes = given > 0 ? static_cast<std::uint32_t>(given) : axes_in_use();
+    shape_ = {axes, {}, usual_global_sizes[axes - 1], usual_local_sizes[axes - 1]};
+    if (kernel_.required_local_size != Triple{}) shape_.local_size = kernel_.required_local_size;
+    std::ranges::copy(request.global_size, shape_.global_size.begin());
+    std::ranges::copy(request.local_size, shape_.local_size.begin());
+
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        std::uint64_t& global = shape_.global_size[axis];
+        const std::uint64_t local = shape_.local_size[axis];
+        if (global == 0 || global > max_size || local == 0 || local > max_group_items ||
+            volume(shape_.local_size) > max_group_items) {
+            throw std::invalid_argument(
+                "--global takes sizes from 1 to 2^31, and --local a work-group of 1 to 1024 items");
+        }
+        global = (global + local - 1) / local * local;
+    }
+}
+
+/// Scalars are most often sizes, so by default each is the launch's width.
+void SampleLaunch::choose_values(const std::vector<std::string>& given) {
+    numbers_.clear();
+    values_.clear();
+    for (const compiler::ArgumentInfo& argument : kernel_.arguments) {
+        std::int64_t& number = numbers_.emplace_back(shape_.global_size[0]);
+        for (const std::string_view entry : given) {
+            const std::size_t equals = entry.find('=');
+            const std::int64_t value = parse_integer(entry.substr(equals + 1));
+            if (entry.substr(0, equals) == argument.name) number = value;
+        }
+        auto& bytes =
+            values_.emplace_back(argument.kind == ArgumentKind::value ? argument.size_bytes : 0);
+        // Structs and vectors are taken to be made of 32-bit fields.
+        const std::size_t field =
+            bytes.size() <= sizeof number && !argument.type_name.ends_with('2') ? bytes.size() : 4;
+        for (std::size_t at = 0; at < bytes.size(); at += field) {
+            std::memcpy(&bytes[at], &number, std::min(field, bytes.size() - at));
+        }
+    }
+}
+
+std::string SampleLaunch::description() const {
+    const auto sizes = [this](const Triple& size) {
+        return fmt::to_string(fmt::join(std::span(size).first(shape_.dimensions), " x "));
+    };
+    std::string text = fmt::format("{} work-items in groups of {}", sizes(shape_.global_size),
+                                   sizes(shape_.local_size));
+    for (const std::uint32_t index : summary_.footprint_arguments) {
+        text += fmt::format(", {} = {}", kernel_.arguments.at(index).name, numbers_[index]);
+    }
+    return text;
+}
+
+std::vector<compiler::Footprint> SampleLaunch::footprints(const GroupBox& groups) const {
+    std::vector<compiler::ArgumentValue> arguments;
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+        const ArgumentKind kind = kernel_.arguments[index].kind;
+        const bool is_buffer =
+            kind == ArgumentKind::global_pointer || kind == ArgumentKind::constant_pointer;
+        arguments.push_back({values_[index], is_buffer ? buffer_bytes : 0});
+    }
+    return evaluate_footprints(summary_, arguments,
+                               {shape_.dimensions, shape_.global_offset, shape_.local_size,
+                                shape_.all_groups().end, groups.begin, groups.end});
+}
+
+Split SampleLaunch::split_in_two() const {
+    if (!kernel_.rewrite_failure.empty()) return {{}, kernel_.rewrite_failure};
+    if (!summary_.whole_reason.empty()) return {{}, summary_.whole_reason};
+    std::vector<std::string> names(kernel_.arguments.size());
+    std::ranges::transform(kernel_.arguments, names.begin(), &compiler::ArgumentInfo::name);
+    const auto regions_of = [this](const GroupBox& groups) {
+        std::vector<BufferFootprint> regions(values_.size());
+        std::ranges::transform(footprints(groups), regions.begin(), as_regions);
+        return regions;
+    };
+    const MemberWeight halves[] = {{MemberId{0}, 1}, {MemberId{1}, 1}};
+    return plan_split(shape_.all_groups(), halves, regions_of, names);
+}
+
+}  // namespace yoke::cli
