@@ -1,3 +1,4 @@
+yoke_compile_without_sanitizers()
 add_executable(yoke-cli devices.cpp environment.cpp explain.cpp main.cpp run.cpp sample_launch.cpp)
 target_link_libraries(yoke-cli PRIVATE yoke_core CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 takes long to optimise, and runs for microseconds.

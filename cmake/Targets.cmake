@@ -8,6 +8,15 @@ function(yoke_library name)
     target_link_libraries(${name} PUBLIC ${arg_USES})
 endfunction()
 
+# Under a sanitizer, compiles this folder as the release preset does, so that ccache shares the
+# objects. It is for programs that only drive the instrumented code, and still links the run-time.
+macro(yoke_compile_without_sanitizers)
+    set(CMAKE_CXX_FLAGS_SANITIZE "${CMAKE_CXX_FLAGS_RELEASE}")
+    get_directory_property(options COMPILE_OPTIONS)
+    list(FILTER options EXCLUDE REGEX "sanitize")
+    set_directory_properties(PROPERTIES COMPILE_OPTIONS "${options}")
+endmacro()
+
 # Makes each FILE usable in TARGET as a string literal:
 #     const char* source =
 #     #include "saxpy.cl.inc"

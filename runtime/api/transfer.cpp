@@ -129,7 +129,8 @@ cl_int CL_API_CALL enqueue_fill(cl_command_queue queue, cl_mem handle, const voi
 
         const auto* first = static_cast<const std::byte*>(pattern);
         auto fill = [buffer = ref_to(buffer), range,
-                     bytes = std::vector(first, first + pattern_size)](Execution& execution) {
+                     bytes = SmallVector<std::byte, 16>(first, first + pattern_size)](
+                        Execution& execution) {
             return fill_buffer(buffer->storage(), range, bytes, execution);
         };
         call.submit({CL_COMMAND_FILL_BUFFER}, size == 0 ? no_work() : make_work(std::move(fill)));

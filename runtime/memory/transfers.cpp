@@ -111,6 +111,16 @@ bool goes_in_lane(const std::vector<Leg>& legs, const std::byte* host) {
            link_to(*leg.member).is_best_left_to_member(leg.blocks, host);
 }
 
+/// The member to ask for a small block that is all in its own memory and not on the host; else
+/// null. Programs read a flag back after every step, so this case skips the planning.
+Member* holder_of_small(const Storage& storage, const Block& block) {
+    if (block.extent.size_bytes() >= Link::staging_threshold_bytes) return nullptr;
+    const std::optional<MemorySet> holders =
+        storage.holders.uniform(hull(block.extent, block.buffer));
+    if (!holders || holders->nearest() >= MemoryId::zeros) return nullptr;
+    return &storage.team()[static_cast<MemberId>(holders->nearest())];
+}
+
 /// Whether the calling thread may carry out the legs itself, now.
 bool may_transfer_here(const std::vector<Leg>& legs, Execution& execution) {
     constexpr std::uint64_t quick_bytes = 256 << 10;
@@ -223,6 +233,13 @@ bool read_buffer(Storage& storage, const Block& block, std::byte* host, Executio
     StorageLock lock(storages, execution);
     if (!lock) return false;
 
+    if (Member* member = holder_of_small(storage, block)) {
+        if (!execution.is_clear_for(*member)) return false;
+        submit_transfer(storage, lock, *member,
+                        operation::Read{storage.allocation_on(*member, execution), block, host},
+                        execution);
+        return true;
+    }
     const auto nearest = [](MemorySet holders) { return holders.nearest(); };
     const std::vector<Leg> legs =
         legs_of(storage, divide(simplified(block), storage.holders, nearest), execution);
@@ -287,7 +304,7 @@ bool fill_buffer(Storage& storage, Range range, std::span<const std::byte> patte
     const StorageLock lock(storages, execution);
     if (!lock) return false;
 
-    std::vector<std::pair<Range, MemberId>> pieces;
+    SmallVector<std::pair<Range, MemberId>, 2> pieces;
     storage.last_user.for_each(range, [&](Range run, MemberId user) {
         // A piece holds whole patterns.
         const std::uint64_t end = run.end / pattern.size() * pattern.size();
@@ -305,7 +322,7 @@ bool fill_buffer(Storage& storage, Range range, std::span<const std::byte> patte
         Member& member = team[user];
         const operation::Fill fill{storage.allocation_on(member, execution), piece, pattern};
         storage.users.add(execution.submit(member, fill));
-        storage.note_written(Region(piece), storage.memory_of(member));
+        note_overwritten(storage, {piece.size()}, {piece.begin}, storage.memory_of(member));
     }
     return true;
 }

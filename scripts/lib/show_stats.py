@@ -20,9 +20,8 @@ def show(file: Path) -> None:
     print(f"\n{'Kernel':{width}}  Launches  Split")
     for kernel in stats["kernels"]:
         reason = kernel["whole_reason"] and f"  (whole: {kernel['whole_reason']})"
-        print(
-            f"{kernel['name']:{width}}  {kernel['launches']:8}  {kernel['split_launches']:5}{reason}"
-        )
+        counts = f"{kernel['launches']:8}  {kernel['split_launches']:5}"
+        print(f"{kernel['name']:{width}}  {counts}{reason}")
 
 
 if __name__ == "__main__":

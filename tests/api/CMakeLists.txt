@@ -1,4 +1,5 @@
 # Black-box tests of the platform, through the system's ICD loader.
+yoke_compile_without_sanitizers()
 file(GLOB api_sources CONFIGURE_DEPENDS *.cpp)
 yoke_test_program(api_tests
     SOURCES ${api_sources}

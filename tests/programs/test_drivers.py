@@ -28,7 +28,13 @@ class Discovery(ProgramTest):
 
     def test_broken_libraries_are_named_and_the_rest_still_work(self):
         (self.folder / "libjunk.so").write_text("not a library " * 9)
-        broken = ["libmissing.so", f"{self.folder}/libjunk.so", "libm.so.6", "libOpenCL.so.1", "x.icd"]
+        broken = [
+            "libmissing.so",
+            f"{self.folder}/libjunk.so",
+            "libm.so.6",
+            "libOpenCL.so.1",
+            "x.icd",
+        ]
         result = self.succeed(YOKE, "run", "--vendors", ":".join([*broken, POCL]), "--", SAXPY)
         for library in broken:
             self.assertIn(f"skipped the driver {library}", result.stderr)

@@ -14,7 +14,9 @@ class Gpu(ProgramTest):
     def test_workloads_split_across_gpu_and_cpu(self):
         for size in ("test", "cpu"):
             with self.subTest(size):
-                _, members, kernels = self.on_yoke(TOGETHER, WORKLOADS, "--size", size, "--check-only")
+                _, members, kernels = self.on_yoke(
+                    TOGETHER, WORKLOADS, "--size", size, "--check-only"
+                )
                 self.assert_regular_kernels_split(kernels)
                 self.assertTrue(all(member["groups"] > 1000 for member in members), members)
 
