@@ -94,7 +94,7 @@ struct Leg {
     Allocation* allocation = nullptr;
 };
 
-std::vector<Leg> legs_of(Storage& storage, Parts<MemoryId> parts, Execution& execution) {
+std::vector<Leg> legs_of(Storage& storage, Parts<MemoryId>&& parts, Execution& execution) {
     std::vector<Leg> legs;
     for (auto& [memory, blocks] : parts) {
         Leg& leg = legs.emplace_back(Leg{memory, std::move(blocks)});
