@@ -12,4 +12,5 @@ yoke_library(yoke_cpu
         pipeline.cpp
         prepare_kernel.cpp
         region_copy.cpp
+        staging.cpp
     USES yoke_analysis yoke_builtins yoke_vector yoke_llvm)

@@ -15,8 +15,7 @@ enum Extra : unsigned { launch, scratch, first_x, end_x, group_y, group_z, extra
 
 constexpr std::uint64_t scratch_alignment = 128;
 constexpr std::uint64_t line_bytes = 64;
-/// Around each local variable, for kernels that run a little past an end.
-constexpr std::uint64_t local_padding_bytes = 128;
+
 constexpr std::uint64_t max_stack_variable_bytes = 512;
 constexpr std::uint64_t max_stack_bytes = 32 << 10;
 constexpr std::uint64_t max_scratch_bytes = std::uint64_t{4} << 30;

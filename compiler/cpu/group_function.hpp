@@ -5,6 +5,8 @@
 namespace yoke::compiler {
 
 constexpr const char* entry_name = "yoke.entry";
+/// Around each local variable, for kernels that run a little past an end.
+constexpr std::uint64_t local_padding_bytes = 256;
 
 /// A function that takes a kernel's arguments and then these, and runs part of a row of groups.
 struct GroupFunction {

@@ -30,8 +30,8 @@ bool seems_uniform(const Value& value, const LoopInfo& loops) {
         if (instruction == nullptr || !seen.insert(instruction).second) continue;
         const BasicBlock* block = instruction->getParent();
         const bool is_counter = isa<PHINode>(instruction) && loops.isLoopHeader(block);
-        if (calls(*instruction, local_id_name) || instruction->mayReadOrWriteMemory() ||
-            (isa<PHINode>(instruction) && !is_counter)) {
+        if (calls(*instruction, local_id_name) || isa<AllocaInst>(instruction) ||
+            instruction->mayWriteToMemory() || (isa<PHINode>(instruction) && !is_counter)) {
             return false;
         }
         append_range(pending, instruction->operand_values());
@@ -169,7 +169,8 @@ void hint_idle_work_items(Function& kernel, const PassContext& context) {
             continue;
         for (const unsigned side : {0, 1}) {
             BasicBlock* idle = guard->getSuccessor(side);
-            if (post_dominators.properlyDominates(idle, &block) &&
+            // A phi there means that the idle work-items have a result too.
+            if (idle->phis().empty() && post_dominators.properlyDominates(idle, &block) &&
                 !has_barrier_between(guard->getSuccessor(1 - side), idle)) {
                 hint_guard(*guard, *idle, loops, context);
             }

@@ -1,5 +1,6 @@
 #include "compiler/cpu/local_memory.hpp"
 
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -8,6 +9,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/cpu/group_function.hpp"
 #include "compiler/cpu/memory_effects.hpp"
 
 namespace yoke::compiler {
@@ -53,9 +55,24 @@ unsigned leading_lanes(const Value& mask) {
     return all_of(drop_begin(constant->operands(), count), is_clear) ? count : 0;
 }
 
-void narrow(IntrinsicInst& access, bool is_load) {
-    const unsigned count = leading_lanes(*access.getArgOperand(is_load ? 2 : 3));
-    if (!isPowerOf2_32(count)) return;
+/// The vectoriser makes no access without an active lane.
+bool stays_in_padding(const IntrinsicInst& store) {
+    const auto* variable = dyn_cast<GlobalVariable>(getUnderlyingObject(store.getArgOperand(1)));
+    return variable && variable->getAddressSpace() == local_space &&
+           store.getModule()->getDataLayout().getTypeStoreSize(store.getArgOperand(0)->getType()) <=
+               local_padding_bytes;
+}
+
+void blend(IntrinsicInst& store) {
+    IRBuilder<> builder(&store);
+    Value* value = store.getArgOperand(0);
+    Value* old = builder.CreateAlignedLoad(value->getType(), store.getArgOperand(1), Align(1));
+    builder.CreateAlignedStore(builder.CreateSelect(store.getArgOperand(3), value, old),
+                               store.getArgOperand(1), Align(1));
+    store.eraseFromParent();
+}
+
+void narrow(IntrinsicInst& access, bool is_load, unsigned count) {
     IRBuilder<> builder(&access);
     if (!is_load) {
         Value* part =
@@ -126,12 +143,20 @@ void lower_local_atomics(Function& kernel, PassContext& context) {
     }
 }
 
-void narrow_masked_accesses(Function& function) {
+void unmask_accesses(Function& function, const PassContext& context) {
+    if (!context.is_enabled("unmask")) return;
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         auto* access = dyn_cast<IntrinsicInst>(&instruction);
         const Intrinsic::ID id = access ? access->getIntrinsicID() : Intrinsic::not_intrinsic;
-        if (id == Intrinsic::masked_load || id == Intrinsic::masked_store)
-            narrow(*access, id == Intrinsic::masked_load);
+        const bool is_load = id == Intrinsic::masked_load;
+        if (!is_load && id != Intrinsic::masked_store) continue;
+        if (const unsigned count = leading_lanes(*access->getArgOperand(is_load ? 2 : 3));
+            isPowerOf2_32(count)) {
+            narrow(*access, is_load, count);
+        } else if (!is_load && context.instruction_set != InstructionSet::avx512 &&
+                   stays_in_padding(*access)) {
+            blend(*access);
+        }
     }
 }
 

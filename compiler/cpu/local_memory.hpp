@@ -11,8 +11,9 @@ void remove_idle_barriers(llvm::Function& kernel, PassContext& context);
 /// already vectorised, with the lanes of each atomic taking turns.
 void lower_local_atomics(llvm::Function& kernel, PassContext& context);
 
-/// Makes plain accesses of masked ones whose mask is a constant power of two of first lanes. The
-/// last steps of a tree have these, and a masked store is slow to make and to read back.
-void narrow_masked_accesses(llvm::Function& function);
+/// A masked store is slow to make and to read back. This narrows the accesses whose mask is a
+/// constant run of first lanes, as in the last steps of a tree. Without mask registers, it also
+/// makes a store to a local variable write the old values back, into the padding if need be.
+void unmask_accesses(llvm::Function& function, const PassContext& context);
 
 }  // namespace yoke::compiler

@@ -31,6 +31,7 @@ bool passes_pointers_on(const Value* value) {
 
 Effects effects_of_call(const CallInst& call) {
     if (calls(call, barrier_name) || call.onlyAccessesInaccessibleMemory()) return {};
+    if (call.getIntrinsicID() == Intrinsic::prefetch) return {};
     if (const auto* copy = dyn_cast<MemTransferInst>(&call)) {
         return {objects_of(*copy->getRawSource()), objects_of(*copy->getRawDest())};
     }

@@ -3,6 +3,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Scalar/InferAddressSpaces.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <filesystem>
@@ -15,6 +16,7 @@
 #include "compiler/cpu/link_image.hpp"
 #include "compiler/cpu/local_memory.hpp"
 #include "compiler/cpu/prepare_kernel.hpp"
+#include "compiler/cpu/staging.hpp"
 #include "compiler/vector/widen_masks.hpp"
 
 namespace yoke::compiler {
@@ -29,7 +31,7 @@ constexpr std::uint64_t max_group_size = 1 << 16;
 constexpr const char* fold_passes = "sroa,early-cse,simplifycfg,instsimplify,simplifycfg";
 constexpr const char* simplify_passes =
     "instcombine,simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg,instcombine";
-constexpr const char* unroll_passes = "loop(loop-unroll-full),sroa";
+
 constexpr const char* tidy_passes = "early-cse<memssa>,instcombine,simplifycfg,adce";
 constexpr const char* clean_up_passes =
     "sroa,early-cse,simplifycfg,instcombine,loop-mssa(licm),early-cse<memssa>,"
@@ -58,13 +60,14 @@ public:
         check("vectorised");
 
         lower_local_atomics(kernel, context_);
+        prefetch_tiles(kernel, packet, context_);
         const GroupFunction groups = make_group_function(kernel);
         coalesce_work_items(groups, packet, needs_lockstep && packet.lanes == 1, context_);
         check("coalesced");
 
         mark_distinct_arguments(groups.function, context_);
         run_llvm(groups.function, clean_up_passes);
-        narrow_masked_accesses(groups.function);
+        unmask_accesses(groups.function, context_);
         dump("cleaned");
         widen_masks(groups.function, context_);
         run_llvm(groups.function, "adce");
@@ -84,19 +87,25 @@ public:
 private:
     void simplify(Function& kernel, bool needs_lockstep) {
         if (needs_lockstep) make_local_accesses_volatile(kernel);
-        run_llvm(kernel, fold_passes);
+        run_llvm(kernel, fold_passes, InferAddressSpacesPass(generic_space));
         bound_queries(kernel, context_);
-        remove_idle_barriers(kernel, context_);
+
         mark_distinct_arguments(kernel, context_);
         run_llvm(kernel, simplify_passes);
-        if (context_.is_enabled("unroll")) run_llvm(kernel, unroll_passes);
+        if (context_.is_enabled("unroll")) {
+            constexpr int boldness = 3;  // As at -O3, which takes in the steps of most trees.
+            run_llvm(kernel, "sroa", createFunctionToLoopPassAdaptor(LoopFullUnrollPass(boldness)));
+        }
         run_llvm(kernel, tidy_passes);
         expand_global_ids(kernel, context_);
         bound_queries(kernel, context_);
+        forward_local_copies(kernel, context_);
+        remove_idle_barriers(kernel, context_);
         if (!needs_lockstep) hint_idle_work_items(kernel, context_);
     }
 
-    void run_llvm(Function& function, StringRef names) {
+    /// `first` are passes that take arguments, which their names cannot give.
+    void run_llvm(Function& function, StringRef names, auto... first) {
         LoopAnalysisManager loops;
         FunctionAnalysisManager functions;
         CGSCCAnalysisManager call_graph;
@@ -107,8 +116,9 @@ private:
         builder.registerLoopAnalyses(loops);
         builder.crossRegisterProxies(loops, functions, call_graph, modules);
         FunctionPassManager passes;
+        (passes.addPass(std::move(first)), ...);
         cantFail(builder.parsePassPipeline(passes, names));
-        if (names == fold_passes) passes.addPass(InferAddressSpacesPass(generic_space));
+
         passes.run(function, functions);
     }
 

@@ -30,6 +30,7 @@ TEST(Coalescing, KeepsOneCounterForALoopAroundABarrier) {
         out[g] = s[0];)",
                        line_of_groups(3, 64), [](uint32_t g) { return sum_of(g / 64 * 64, 64); });
     EXPECT_TRUE(outcome.applied("uniform-control"));
+    EXPECT_TRUE(outcome.applied("skip-idle"));
     EXPECT_THAT(outcome.remarks,
                 Contains(Field(&Remark::text, HasSubstr(" 0 saved for each packet"))));
 }
@@ -126,6 +127,21 @@ TEST(Coalescing, RunsLoopFreeKernelsARowAtATime) {
     EXPECT_TRUE(outcome.applied("row-order"));
 }
 
+TEST(Coalescing, RunsEveryWorkItemPastAGuardThatWraps) {
+    expect_results(R"(
+        local uint s[64];
+        s[l] = 1;
+        for (uint step = 1u << 30; step < 3u << 30; step += (1u << 30) + in[0] / 0xffffffffu) {
+            SYNC;
+            if ((uint)get_local_id(0) * step < 5) s[l] += 10;
+        }
+        SYNC;
+        out[g] = s[63 - l];)",
+                   line_of_groups(1, 64), [](uint32_t g) {
+                       return g % 4 == 3 ? 21 : g % 2 == 1 ? 11 : 1;
+                   });
+}
+
 TEST(Lockstep, FinishesAReductionThroughVolatileMemory) {
     const Outcome outcome = expect_results(
         R"(
@@ -167,6 +183,35 @@ TEST(LocalMemory, LosesOnlyTheBarriersThatOrderNothing) {
         if (remark.pass == "remove-barriers") lines.push_back(remark.line);
     }
     EXPECT_THAT(lines, testing::ElementsAre(3));
+}
+
+TEST(LocalMemory, ReadsAStagedCopyFromItsSourceUnlessThatChanges) {
+    const auto staged_from = [](const std::string& source) {
+        return "local uint s[32]; s[get_local_id(0)] = " + source +
+               "[g]; SYNC; out[g] = s[(l + 1) % 32] + 1;";
+    };
+    const Outcome constant =
+        expect_results(staged_from("in"), line_of_groups(2, 32),
+                       [](uint32_t g) { return in[g / 32 * 32 + (g + 1) % 32] + 1; });
+    EXPECT_TRUE(constant.applied("forward-copies"));
+    EXPECT_TRUE(constant.applied("remove-barriers"));
+    const Outcome changing =
+        expect_results(staged_from("out"), line_of_groups(2, 32), [](uint32_t) { return 1; });
+    EXPECT_FALSE(changing.applied("forward-copies"));
+}
+
+TEST(LocalMemory, PrefetchesTheTilesOfATranspose) {
+    const Launch launch{2, {0, 0, 0}, {32, 32, 1}, {16, 16, 1}};
+    const Outcome outcome = run_body(R"(
+        local uint tile[16][17];
+        const int x = get_local_id(0), y = get_local_id(1), left = get_group_id(0) * 16, top = get_group_id(1) * 16;
+        tile[y][x] = in[(top + y) * 32 + left + x];
+        SYNC;
+        out[(left + y) * 32 + top + x] = tile[x][y];)",
+                                     launch, specialise(launch, {"scalar-if-faster"}), 1024);
+    for (uint32_t item = 0; item < 1024; ++item)
+        ASSERT_EQ(outcome.out[item], in[item % 32 * 32 + item / 32]);
+    EXPECT_TRUE(outcome.applied("prefetch"));
 }
 
 TEST(LocalMemory, CountsEveryCollidingAtomicWithoutLocks) {
