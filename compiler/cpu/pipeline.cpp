@@ -17,6 +17,7 @@
 #include "compiler/cpu/local_memory.hpp"
 #include "compiler/cpu/prepare_kernel.hpp"
 #include "compiler/cpu/staging.hpp"
+#include "compiler/vector/order_loops.hpp"
 #include "compiler/vector/widen_masks.hpp"
 
 namespace yoke::compiler {
@@ -56,6 +57,7 @@ public:
         simplify(kernel, needs_lockstep);
         dump("simplified");
 
+        if (!needs_lockstep) order_loops(kernel, context_);
         const Packet packet = vectorise_kernel(kernel, needs_lockstep, context_);
         check("vectorised");
 

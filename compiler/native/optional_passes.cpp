@@ -3,10 +3,11 @@
 namespace yoke::compiler {
 
 std::vector<std::string> optional_passes() {
-    return {"specialise",    "unroll",          "remove-barriers", "vectorise",
-            "wide-packets",  "group-guards",    "wide-masks",      "scalar-if-faster",
-            "local-atomics", "uniform-control", "rematerialise",   "row-order",
-            "skip-idle",     "forward-copies",  "prefetch",        "unmask"};
+    return {
+        "specialise",      "unroll",        "remove-barriers", "loop-order",       "vectorise",
+        "wide-packets",    "group-guards",  "wide-masks",      "scalar-if-faster", "local-atomics",
+        "uniform-control", "rematerialise", "row-order",       "skip-idle",        "forward-copies",
+        "prefetch",        "unmask"};
 }
 
 }  // namespace yoke::compiler

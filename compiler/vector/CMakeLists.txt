@@ -2,6 +2,7 @@ yoke_library(yoke_vector
     SOURCES
         choose_packet.cpp
         obstacles.cpp
+        order_loops.cpp
         packet_control.cpp
         packet_instructions.cpp
         packet_memory.cpp

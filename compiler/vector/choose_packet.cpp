@@ -130,7 +130,7 @@ private:
             access_cost(access, shapes_.layout(access), address.is_varying, is_masked);
         if (!address.is_doubtful) return hoped;
         // Divisors and strides are taken to be spread evenly over the powers of two.
-        const double failures = std::log2(lanes_) / 10;
+        const double failures = std::log2(lanes_) / 8;
         return hoped + failures * access_cost(access, Layout::scattered, true, is_masked);
     }
 
@@ -164,9 +164,12 @@ private:
         const Shape shape = shapes_.of(&instruction);
         if (!shape.is_varying) return shape.is_guess ? one + 1 : one;
         const double whole = registers(instruction.getType());
-        if (isa<ExtractElementInst>(instruction)) return 3 * whole;
-        if (isa<InsertElementInst>(instruction))
-            return 3 * registers(instruction.getOperand(1)->getType());
+        if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
+            // Components of small vectors are shifted into place, and others shuffled.
+            const Type* vector = instruction.getOperand(0)->getType();
+            return (vector->getPrimitiveSizeInBits() <= 32 ? 2 : 5) *
+                   registers(vector->getScalarType());
+        }
         if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64))
             return one * lanes_;
         return one * whole;

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "compiler/vector/packet_values.hpp"
+#include "compiler/vector/packet_memory.hpp"
 
 namespace yoke::compiler::packets {
 namespace {
@@ -94,10 +94,13 @@ private:
             failure_ = "a barrier is reached by both uniform and divergent paths";
         }
         values_.receive_phis(block);
+        const Sequence together = lane_by_lane_part(*block, shapes_, values_.context);
         for (Instruction& instruction : *block) {
             if (isa<PHINode>(instruction) || instruction.isTerminator()) continue;
-            write_instruction(values_, instruction, stretch.mask);
+            if (!together.contains(&instruction))
+                write_instruction(values_, instruction, stretch.mask);
         }
+        if (!together.empty()) write_lane_by_lane(values_, together, stretch.mask);
         auto* branch = dyn_cast<BranchInst>(block->getTerminator());
         if (!branch) {
             b_.CreateRetVoid();
@@ -151,7 +154,8 @@ private:
                                      (stretch.mask.is_full() || stretch.mask.is_usually_full);
         part(stretch, block, join, [&](Walk* walk) {
             walk->is_usually_full |= is_usually_full;
-            Value* condition = values_.wide(branch.getCondition());
+            Value* condition = tests_agreement ? when_mixed(branch.getCondition()) : nullptr;
+            if (!condition) condition = values_.wide(branch.getCondition());
             // Unlike `and`, this hides the poison in inactive lanes.
             const auto within = [&](Value* lanes) {
                 return stretch.mask.is_full() ? lanes
@@ -160,6 +164,24 @@ private:
             park(walk, block, branch.getSuccessor(0), within(condition));
             park(walk, block, branch.getSuccessor(1), within(b_.CreateNot(condition)));
         });
+    }
+
+    /// A comparison of the local id with a constant is mixed only in the packet that holds that id,
+    /// so its lanes are known. Null for any other condition.
+    Constant* when_mixed(Value* condition) {
+        auto* test = dyn_cast<ICmpInst>(condition);
+        const auto* bound = test ? dyn_cast<ConstantInt>(test->getOperand(1)) : nullptr;
+        if (!bound || bound->getBitWidth() < 32) return nullptr;
+        Value* id = test->getOperand(0);
+        if (auto* narrowed = dyn_cast<TruncInst>(id)) id = narrowed->getOperand(0);
+        if (!is_query(id, "yoke.local_id", shapes_.packet.axis)) return nullptr;
+        const APInt first = bound->getValue() - bound->getValue().urem(values_.lane_count);
+        SmallVector<Constant*> lanes;
+        for (unsigned lane = 0; lane < values_.lane_count; ++lane) {
+            lanes.push_back(b_.getInt1(
+                ICmpInst::compare(first + lane, bound->getValue(), test->getPredicate())));
+        }
+        return ConstantVector::get(lanes);
     }
 
     /// Keeps a full packet together if its lanes agree. Goes on writing for the case that they

@@ -11,8 +11,9 @@ constexpr int max_recomputed_depth = 10;
 /// Writes scalar copies of an instruction for single lanes.
 class LaneWriter {
 public:
-    LaneWriter(PacketValues& values, Instruction& instruction)
-        : values_(values), b_(values.builder), instruction_(instruction) {}
+    /// Each lane runs `earlier` first.
+    LaneWriter(PacketValues& values, Instruction& instruction, ArrayRef<Instruction*> earlier = {})
+        : values_(values), b_(values.builder), instruction_(instruction), earlier_(earlier) {}
 
     /// For a full packet, with no loop.
     Value* unrolled() {
@@ -56,6 +57,10 @@ private:
     Value* for_lane(Value* lane) {
         lane_ = lane;
         lane_values_.clear();
+        for (Instruction* step : earlier_) {
+            Value* own = copy(*step, max_recomputed_depth);
+            lane_values_[step] = own;
+        }
         return copy(instruction_, max_recomputed_depth);
     }
 
@@ -172,6 +177,7 @@ private:
     PacketValues& values_;
     IRBuilder<>& b_;
     Instruction& instruction_;
+    ArrayRef<Instruction*> earlier_;
     Value* lane_ = nullptr;
     Instruction* before_loop_ = nullptr;
     DenseMap<Value*, Value*> lane_values_;
@@ -389,6 +395,39 @@ bool is_combinable(const AtomicRMWInst& atomic, const Shapes& shapes) {
 
 Value* write_for_each_lane(PacketValues& values, Instruction& instruction, Mask mask) {
     return LaneWriter(values, instruction).looped(values.bits_of(values.lanes_of(mask)));
+}
+
+Sequence lane_by_lane_part(BasicBlock& block, const Shapes& shapes, const PassContext& context) {
+    const bool has_gathers = context.instruction_set == InstructionSet::avx512;
+    Sequence sequence;
+    std::size_t scattered_count = 0;
+    for (Instruction& instruction : block) {
+        const auto is_in = [&](Value* value) {
+            return sequence.contains(dyn_cast<Instruction>(value));
+        };
+        if (isa<PHINode>(instruction)) continue;
+        if (!instruction.mayReadOrWriteMemory() && none_of(instruction.operand_values(), is_in))
+            continue;
+        // Volatile accesses are how warps keep in step.
+        const bool must_stay = instruction.isVolatile() || isa<CallInst, BranchInst>(instruction) ||
+                               shapes.runs_once(instruction);
+        if (must_stay || instruction.isUsedOutsideOfBlock(&block) ||
+            any_of(instruction.users(), [](User* user) { return isa<PHINode>(user); }))
+            return {};
+        sequence.insert(&instruction);
+        if (const auto* atomic = dyn_cast<AtomicRMWInst>(&instruction)) {
+            if (!atomic->use_empty() || is_combinable(*atomic, shapes)) return {};
+            ++scattered_count;
+        } else if (isa<LoadInst, StoreInst>(instruction) && !has_gathers) {
+            scattered_count += shapes.layout(instruction) == Layout::scattered;
+        }
+    }
+    return scattered_count >= 2 && sequence.size() <= 3 * scattered_count ? sequence : Sequence{};
+}
+
+void write_lane_by_lane(PacketValues& values, const Sequence& sequence, Mask mask) {
+    LaneWriter(values, *sequence.back(), sequence.getArrayRef().drop_back())
+        .looped(values.bits_of(values.lanes_of(mask)));
 }
 
 Value* write_access(PacketValues& values, Instruction& access, Mask mask) {

@@ -88,7 +88,8 @@ Value* call_math(IRBuilder<>& builder, const CallInst& original, Type* result,
 bool acts_for_each_lane(const Instruction& instruction) {
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return true;
     const auto* call = dyn_cast<CallInst>(&instruction);
-    return call && !call->doesNotAccessMemory() && !isa<MemIntrinsic>(call) && !is_barrier(*call) && !callee_name(call).starts_with("yoke.hint.");
+    return call && !call->doesNotAccessMemory() && !isa<MemIntrinsic>(call) && !is_barrier(*call) &&
+           !callee_name(call).starts_with("yoke.hint.");
 }
 
 Shapes::Shapes(const KernelGraph& graph, Packet packet, const Specialisation& specialisation)

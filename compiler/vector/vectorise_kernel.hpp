@@ -19,7 +19,7 @@ struct Packet {
 /// lanes past the local size. A packet reaches a barrier as one. Returns one lane, with the kernel
 /// still right for single work-items, when it declines.
 ///
-/// With `needs_lockstep`, each memory access is made for a whole warp of 32 before the next is.
+/// With `needs_lockstep`, each volatile access is made for a whole warp of 32 before the next is.
 Packet vectorise_kernel(llvm::Function& kernel, bool needs_lockstep, PassContext& context);
 
 }  // namespace yoke::compiler

@@ -55,6 +55,10 @@ constexpr Case cases[] = {
     {"Interleaved", "interleaved load",
      "out[3 * i] = in[2 * i + 1]; if (r & 1) out[3 * i + 1] = in[900 - 3 * i];"},
     {"Gathered", "scattered load", "out[i] = in[r % 1024]; if (r & 4) out[i] += in[r >> 22];"},
+    {"SeveralScatteredAccesses", "scattered store",
+     "if (r & 3) { const int at = i * u; out[at] += in[at % 1000]; out[at + 1] = out[at] + 1; }"},
+    {"KnownIdsPartAPacket", "packets of",
+     "if (l < 5) out[i] = r; SYNC; if (l == 33) out[i] = 2; SYNC; if (l > 40) out[i] = in[l];"},
     {"LastLaneWinsAScatter", "scattered store", "out[r % 8] = i; if (r & 8) out[8 + r % 8] = i;"},
     {"LastLaneWinsASharedStore", "shared store", "if (r & 1) out[group] = i;"},
     {"BytesUnderAMask", "contiguous store",
@@ -157,6 +161,41 @@ TEST(Vectoriser, LeavesLocksToSingleWorkItems) {
     EXPECT_THAT(remarks_of(outcome), Contains(HasSubstr("wait for each other")));
 }
 
+/// The arguments stand in for `start`, `end` and `step`, so that one build serves every case.
+void expect_strided_loops(const std::string& type) {
+    const Launch launch = line_of_groups(2, 96);
+    const std::string source = prelude + "typedef " + type + R"( T;
+        kernel void k(global uint* out, global const uint* in, T start, T end, T step) {
+            uint sum = 0;
+            for (T i = start + (T)get_global_id(0); i < end; i += step) sum = 3 * sum + in[i & 1023];
+            out[get_global_id(0)] = sum;
+        })";
+    const NativeBuild ordered = build_kernel(source, specialise(launch));
+    const NativeBuild plain = build_kernel(source, specialise(launch, {"loop-order", "vectorise"}));
+    EXPECT_TRUE((Outcome{{}, ordered.kernel->remarks()}.applied("loop-order")));
+    for (std::int64_t start : {-100, 0, 7}) {
+        for (std::int64_t end : {0, 50, 287, 288, 384, 2000}) {
+            for (std::int64_t step : {1, 192}) {
+                Values in = test_input(), out(192), expected(192);
+                run_groups(*ordered.kernel, launch, {out.data(), in.data(), &start, &end, &step});
+                run_groups(*plain.kernel, launch,
+                           {expected.data(), in.data(), &start, &end, &step});
+                EXPECT_EQ(out, expected) << type << ' ' << start << ' ' << end << ' ' << step;
+            }
+        }
+    }
+}
+
+TEST(LoopOrder, KeepsEachWorkItemsIterationsInOrder) {
+    for (const char* type : {"int", "uint", "long", "ulong"}) expect_strided_loops(type);
+}
+
+TEST(LoopOrder, LeavesALoopThatOnlySomeWorkItemsReach) {
+    const Outcome outcome = run("if (in[g] & 1) for (uint i = l; i < 900; i += N) out[g] += in[i];",
+                                line_of_groups(2, 64));
+    EXPECT_FALSE(outcome.applied("loop-order"));
+}
+
 TEST(Vectoriser, TouchesNothingBeyondTheActiveLanes) {
     const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
     auto* memory =
@@ -170,12 +209,15 @@ TEST(Vectoriser, TouchesNothingBeyondTheActiveLanes) {
     const std::string source = kernel_with(
         "int i = get_global_id(0); global const uint* end = in + " + std::to_string(count) +
         ";"
+        "global const uchar* bytes = (global const uchar*)end; if (i < 4) atomic_add(out + 128, "
+        "bytes[i - 4]);"
         "out[i] = end[2 * i - 255]; if (i >= 3) out[i] += in[i - 3]; if (i < 5) out[i] += end[i - "
         "5];");
     const NativeBuild build = build_kernel(source, specialise(launch, {"scalar-if-faster"}));
-    Values out(128), expected(128, 2);
+    Values out(129), expected(129, 2);
     run_groups(*build.kernel, launch, {out.data(), words});
     expected[3] = expected[4] = 3;
+    expected[128] = 1;
     EXPECT_EQ(out, expected);
     munmap(memory, 3 * page);
 }

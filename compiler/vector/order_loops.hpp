@@ -1,0 +1,23 @@
+#pragma once
+
+#include "compiler/cpu/pass_context.hpp"
+
+namespace llvm {
+class Function;
+}
+
+namespace yoke::compiler {
+
+/// Makes a group take a strided loop breadth-first, so that it reads memory in order.
+///
+///     for (i = id; i < n; i += step) body(i);
+///
+/// becomes
+///
+///     for (i = id; every work-item has two more iterations; i += step) { body(i); barrier(); }
+///     for (; i < n; i += step) body(i);
+///
+/// The first loop's condition is the same for the whole group. It runs before vectorise_kernel.
+void order_loops(llvm::Function& kernel, PassContext& context);
+
+}  // namespace yoke::compiler
