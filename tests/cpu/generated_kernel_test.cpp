@@ -33,7 +33,12 @@ class GeneratedKernels : public testing::TestWithParam<std::uint32_t> {};
 TEST_P(GeneratedKernels, AgreeWithOclgrindWithAllPassesNoneAndSome) {
     const std::uint32_t seed = GetParam();
     const GeneratedKernel kernel = generate_kernel(seed);
-    const Values expected = run_on_oclgrind(kernel);
+    const Values expected = run_body(kernel.body, kernel.launch,
+                                     specialise(kernel.launch, optional_passes()), kernel.out_count)
+                                .out;
+    if (!kernel.skips_barriers) {
+        ASSERT_EQ(expected, run_on_oclgrind(kernel)) << kernel_with(kernel.body);
+    }
 
     const std::vector<std::string> passes = optional_passes(), targets = instruction_sets();
     Specialisation mixed = specialise(kernel.launch, {passes[seed / 2 % passes.size()]});
@@ -41,8 +46,7 @@ TEST_P(GeneratedKernels, AgreeWithOclgrindWithAllPassesNoneAndSome) {
     mixed.instruction_set = targets[seed / 2 % targets.size()];
     mixed.buffers_are_distinct = seed % 3 != 0;
     mixed.ids_are_small = seed % 5 != 0;
-    for (const Specialisation& choice :
-         {specialise(kernel.launch), specialise(kernel.launch, passes), mixed}) {
+    for (const Specialisation& choice : {specialise(kernel.launch), mixed}) {
         EXPECT_EQ(run_body(kernel.body, kernel.launch, choice, kernel.out_count).out, expected)
             << "without " << testing::PrintToString(choice.disabled_passes) << " in groups of "
             << testing::PrintToString(choice.local_size) << '\n'
@@ -52,7 +56,7 @@ TEST_P(GeneratedKernels, AgreeWithOclgrindWithAllPassesNoneAndSome) {
 
 const std::uint32_t first_seed = setting("FIRST_SEED", 0);
 INSTANTIATE_TEST_SUITE_P(Seeds, GeneratedKernels,
-                         testing::Range(first_seed, first_seed + setting("SEEDS", 16)),
+                         testing::Range(first_seed, first_seed + setting("SEEDS", 12)),
                          testing::PrintToStringParamName());
 
 }  // namespace

@@ -33,6 +33,7 @@ public:
             items *= launch.global_size[axis];
         }
         has_barriers_ = below(5) > 0;
+        skips_barriers_ = has_barriers_ && below(3) == 0;
         std::string body =
             "\nlocal uint shared[128], own[128], counts[4];\n"
             "uint a = in[g % 1024], b = l, c = 7, u = group, w = in[group], p[5] = {1, 2, l, 4, "
@@ -46,7 +47,7 @@ public:
         body +=
             "out[4 * g] = a ^ u; out[4 * g + 1] += b + w; out[4 * g + 2] = c + p[a % 5];\n"
             "out[4 * g + 3] = v.x + 3 * v.y + 5 * v.z + 7 * v.w;";
-        return {body, launch, items * outputs_per_item};
+        return {body, launch, items * outputs_per_item, skips_barriers_};
     }
 
 private:
@@ -163,14 +164,16 @@ private:
             case 5: return branch(depth, is_common);
             case 6: return loop(depth, is_common);
             case 7: return below(2) == 0 ? branch(depth, false) : loop(depth, false);
-            default: return is_common || !has_barriers_ ? early_return() : branch(depth, false);
+            default:
+                return is_common || !has_barriers_ || skips_barriers_ ? early_return()
+                                                                      : branch(depth, false);
         }
     }
 
-    /// Oclgrind refuses a barrier that only some work-items reach.
     std::string early_return() {
-        return fill(has_barriers_ ? "if ($ % 16 == 9) { out[4 * g] = @; return; }"
-                                  : "if (? && ?) { out[4 * g] = @; return; }");
+        return fill(has_barriers_ && !skips_barriers_
+                        ? "if ($ % 16 == 9) { out[4 * g] = @; return; }"
+                        : "if (? && ?) { out[4 * g] = @; return; }");
     }
 
     std::string block(int depth, bool is_common, std::size_t count) {
@@ -181,6 +184,7 @@ private:
 
     std::mt19937 random_;
     bool has_barriers_ = false;
+    bool skips_barriers_ = false;
 };
 
 }  // namespace
