@@ -101,6 +101,21 @@ void guard_division(BinaryOperator& division) {
     division.setOperand(1, builder.CreateSelect(would_trap, ConstantInt::get(type, 1), divisor));
 }
 
+/// Relaxed options stay on the program's own instructions. On the function they would also loosen
+/// the built-ins, whose range reductions need every rounding.
+void confine_relaxed_math(Function& kernel) {
+    if (kernel.getFnAttribute("less-precise-fpmad").getValueAsBool()) {
+        for (Instruction& instruction : instructions(kernel)) {
+            if (isa<BinaryOperator>(instruction) && isa<FPMathOperator>(instruction))
+                instruction.setHasAllowContract(true);
+        }
+    }
+    for (const char* name : {"unsafe-fp-math", "approx-func-fp-math", "no-infs-fp-math",
+                             "no-nans-fp-math", "no-signed-zeros-fp-math"}) {
+        kernel.removeFnAttr(name);
+    }
+}
+
 Value* query(IRBuilder<>& builder, StringRef name, unsigned axis) {
     Module& module = *builder.GetInsertBlock()->getModule();
     return builder.CreateCall(declare_query(module, name, builder.getInt32Ty()),
@@ -176,6 +191,7 @@ void inline_builtins(Function& kernel, PassContext& context) {
     for (Instruction& instruction : instructions(kernel)) {
         if (instruction.isIntDivRem()) guard_division(cast<BinaryOperator>(instruction));
     }
+    confine_relaxed_math(kernel);
     const std::string missing = lower_builtins(*kernel.getParent(), context);
     if (!missing.empty())
         throw Unsupported("it calls an unknown function\n" + missing.substr(0, missing.size() - 1));

@@ -23,6 +23,7 @@ RegionCopy::RegionCopy(const Regions& regions, const CarriedValues& carried,
         copies_[block] = blocks.back();
         is_divergent_ |= !regions.is_uniform(*block->getTerminator());
     }
+    members_.insert(blocks.begin(), blocks.end());
     for (BasicBlock* block : originals) link(*block);
     for (BasicBlock* start : starts) add_entry(*start);
     for (const auto& [value, plan] : carried) connect(*value);
@@ -111,7 +112,7 @@ SmallVector<Use*> RegionCopy::uses_of(Instruction& value) const {
         const auto* user = cast<Instruction>(use.getUser());
         const bool follows_copy = copy && !isa<PHINode>(user) &&
                                   user->getParent() == cast<Instruction>(copy)->getParent();
-        if (copy ? !follows_copy : is_contained(blocks, user->getParent())) uses.push_back(&use);
+        if (copy ? !follows_copy : members_.contains(user->getParent())) uses.push_back(&use);
     }
     return uses;
 }

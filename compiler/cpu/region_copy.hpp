@@ -57,6 +57,8 @@ private:
     llvm::Function& function_;
     llvm::BasicBlock* head_;
     llvm::ValueToValueMapTy copies_;
+    llvm::DenseSet<const llvm::BasicBlock*> members_;  ///< The copied blocks.
+
     bool is_divergent_ = false;
     std::vector<Restored> restored_;  ///< For each entry.
     llvm::DenseMap<const llvm::Value*, const llvm::AllocaInst*> sources_;

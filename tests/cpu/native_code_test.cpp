@@ -66,6 +66,26 @@ TEST(NativeCode, GivesGlobalIdsBeyondThirtyTwoBits) {
         ElementsAre(1, 1, 1, 1, 2, 2, 2, 2));
 }
 
+TEST(NativeCode, FusesAcrossStatementsOnlyWhenAsked) {
+    // The square of 1 + 2^-12 has a last term of 2^-24, which rounding drops.
+    const std::string source =
+        "kernel void k(global float* a) { float p = a[0] * a[0]; a[0] = p - a[1]; }";
+    const auto result_with = [&](const std::string& options) {
+        std::array<float, 2> data{1 + 0x1p-12F, 1 + 0x1p-11F};
+        run_groups(*build_kernel(source, {}, options).kernel, one_item, {data.data()});
+        return data[0];
+    };
+    EXPECT_EQ(result_with(""), 0);
+    EXPECT_EQ(result_with("-cl-mad-enable"),
+              instruction_sets().back() == "baseline" ? 0 : 0x1p-24F);
+}
+
+TEST(NativeCode, RunsNoOptionalPassWhenOptimisationIsOff) {
+    const NativeBuild build =
+        build_kernel(plain_kernel, {.local_size = {64, 1, 1}}, "-cl-opt-disable");
+    EXPECT_FALSE((Outcome{.remarks = build.kernel->remarks()}.applied("vectorise")));
+}
+
 const std::string mixed_body = R"(
     constant uint table[4] = {3, 1, 4, 1};
     local half s[16];
