@@ -82,8 +82,8 @@ void fields(auto& archive, Fixup& fixup) {
 }
 
 void fields(auto& archive, NativeImage& image) {
-    auto& [version, log, instruction_set, bytes, entry, fixups, scratch, remarks] = image;
-    archive(version, log, instruction_set, bytes, entry, fixups, scratch, remarks);
+    auto& [version, log, instruction_set, bytes, entry, fixups, scratch, flushes, remarks] = image;
+    archive(version, log, instruction_set, bytes, entry, fixups, scratch, flushes, remarks);
 }
 
 void fields(auto& archive, Dependency& dependency) {

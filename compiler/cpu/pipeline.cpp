@@ -50,6 +50,8 @@ public:
     NativeImage run() {
         Function& kernel = isolate_kernel(module_, kernel_name_);
         const bool needs_lockstep = leans_on_lockstep(kernel, context_);
+        const bool flushes_subnormals =
+            kernel.getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE();
         target_.adopt(kernel);
         inline_builtins(kernel, context_);
         dump("inlined");
@@ -82,6 +84,7 @@ public:
         NativeImage image = link_image(target_.object_file(module_), entry_name);
         image.instruction_set = target_.name();
         image.scratch_bytes = scratch_bytes;
+        image.flushes_subnormals = flushes_subnormals;
         image.remarks = std::move(context_.remarks);
         return image;
     }

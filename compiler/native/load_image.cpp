@@ -3,11 +3,18 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstring>
+#include <optional>
 #include <stdexcept>
 #include <system_error>
 
 #include "compiler/native/host_functions.hpp"
 #include "compiler/native/native_image.hpp"
+
+#if defined(__x86_64__)
+#include <pmmintrin.h>
+#else
+#include <fpu_control.h>
+#endif
 
 namespace yoke::compiler {
 namespace {
@@ -59,12 +66,35 @@ Mapping map_code(const NativeImage& image) {
     return code;
 }
 
+/// While it lasts, this thread's arithmetic takes subnormal numbers for zero.
+class FlushedSubnormals {
+public:
+#if defined(__x86_64__)
+    FlushedSubnormals() { _mm_setcsr(saved_ | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+    ~FlushedSubnormals() { _mm_setcsr(saved_); }
+
+private:
+    unsigned saved_ = _mm_getcsr();
+#else
+    FlushedSubnormals() {
+        constexpr fpu_control_t flush_to_zero = 1 << 24;
+        _FPU_GETCW(saved_);
+        _FPU_SETCW(saved_ | flush_to_zero);
+    }
+    ~FlushedSubnormals() { _FPU_SETCW(saved_); }
+
+private:
+    fpu_control_t saved_ = 0;
+#endif
+};
+
 class LoadedKernel : public NativeKernel {
 public:
     explicit LoadedKernel(NativeImage image)
         : code_(map_code(image)),
           entry_(reinterpret_cast<NativeEntry*>(code_.get() + image.entry_offset)),
           scratch_bytes_(image.scratch_bytes),
+          flushes_subnormals_(image.flushes_subnormals),
           remarks_(std::move(image.remarks)) {}
 
     std::uint64_t scratch_bytes() const override { return scratch_bytes_; }
@@ -72,6 +102,8 @@ public:
 
     void run(const NativeLaunch& launch, std::uint64_t first_x, std::uint64_t end_x,
              std::uint64_t y, std::uint64_t z) const override {
+        std::optional<FlushedSubnormals> flushed;
+        if (flushes_subnormals_) flushed.emplace();
         if (first_x < end_x) entry_(&launch, first_x, end_x, y, z);
     }
 
@@ -79,6 +111,7 @@ private:
     Mapping code_;
     NativeEntry* entry_;
     std::uint64_t scratch_bytes_;
+    bool flushes_subnormals_;
     std::vector<Remark> remarks_;
 };
 

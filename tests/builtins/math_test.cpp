@@ -244,6 +244,17 @@ TEST(Maths, LogarithmsOfWholePowersAreExact) {
     check_cases(float_type, 1, cases, operands);
 }
 
+TEST(Maths, SubnormalsAreFlushedOnlyOnRequest) {
+    const auto results = [](const char* options) {
+        std::vector<float> a{0x1p-140, 0x1p-100, 0x1p-40};
+        run_kernel("kernel void k(global float* a) { a[0] /= a[2]; a[1] *= a[2]; }", {a.data()},
+                   {.options = options});
+        return a;
+    };
+    EXPECT_EQ(results("-cl-denorms-are-zero"), (std::vector<float>{0, 0, 0x1p-40}));
+    EXPECT_EQ(results(""), (std::vector<float>{0x1p-100, 0x1p-140, 0x1p-40}));
+}
+
 TEST(Maths, QuickFormsAreCloseOnOrdinaryArguments) {
     const auto ordinary = OF(fabsl(x) < 1000 && fabsl(x) > 1e-9);
     const auto modest = OF(x > 0.01 && x < 100 && fabsl(y) < 4);
