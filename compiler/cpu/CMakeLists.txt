@@ -1,3 +1,6 @@
+# The vectoriser uses it too.
+yoke_library(yoke_memory_effects SOURCES memory_effects.cpp USES yoke_analysis)
+
 yoke_library(yoke_cpu
     SOURCES
         barrier_regions.cpp
@@ -8,7 +11,6 @@ yoke_library(yoke_cpu
         idle_work_items.cpp
         link_image.cpp
         local_memory.cpp
-        memory_effects.cpp
         pipeline.cpp
         prepare_kernel.cpp
         region_copy.cpp

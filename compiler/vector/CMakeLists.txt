@@ -1,7 +1,6 @@
 yoke_library(yoke_vector
     SOURCES
         choose_packet.cpp
-        obstacles.cpp
         order_loops.cpp
         packet_control.cpp
         packet_instructions.cpp
@@ -12,4 +11,4 @@ yoke_library(yoke_vector
         vectorise_kernel.cpp
         widen_masks.cpp
         working_copy.cpp
-    USES yoke_llvm)
+    USES yoke_memory_effects)

@@ -7,6 +7,8 @@
 
 #include <vector>
 
+#include "compiler/cpu/kernel_ir.hpp"
+
 namespace yoke::compiler::packets {
 
 using BlockSet = llvm::SmallPtrSet<llvm::BasicBlock*, 16>;
@@ -50,22 +52,16 @@ inline llvm::StringRef callee_name(const llvm::Value* value) {
 }
 
 inline bool is_barrier(const llvm::Instruction& instruction) {
-    return callee_name(&instruction) == "yoke.barrier";
+    return calls(instruction, barrier_name);
 }
 
 inline bool is_query(const llvm::Value* value, llvm::StringRef name, unsigned axis) {
-    if (callee_name(value) != name) return false;
-    const llvm::Value* argument = llvm::cast<llvm::CallInst>(value)->getArgOperand(0);
-    return llvm::cast<llvm::ConstantInt>(argument)->equalsInt(axis);
+    return calls(*value, name) && axis_of(llvm::cast<llvm::CallInst>(*value)) == axis;
 }
 
 inline unsigned component_count(const llvm::Type* type) {
     const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
     return vector ? vector->getNumElements() : 1;
-}
-
-inline unsigned source_line(const llvm::Instruction& instruction) {
-    return instruction.getDebugLoc() ? instruction.getDebugLoc().getLine() : 0;
 }
 
 bool has_barrier(const llvm::BasicBlock* block);

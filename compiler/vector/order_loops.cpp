@@ -23,7 +23,7 @@ constexpr int max_depth = 8;
 constexpr std::uint64_t min_group_size = 64;
 
 bool is_local_id(const Value* value) {
-    return is_query(value, "yoke.local_id", 0);
+    return is_query(value, local_id_name, 0);
 }
 
 /// It is worked out from the arguments and the launch alone.
@@ -227,7 +227,7 @@ private:
         latch->getTerminator()->eraseFromParent();
         builder_.SetInsertPoint(latch);
         FunctionCallee barrier =
-            function_.getParent()->getOrInsertFunction("yoke.barrier", builder_.getVoidTy());
+            function_.getParent()->getOrInsertFunction(barrier_name, builder_.getVoidTy());
         cast<Function>(barrier.getCallee())->setConvergent();
         builder_.CreateCall(barrier);
         Value* further = builder_.CreateAdd(ahead, step);
@@ -258,7 +258,7 @@ bool order_one_loop(Function& kernel, PassContext& context) {
         const auto strided = as_strided(*loop, graph, group_size);
         if (!strided) continue;
         context.remarks.push_back({"loop-order", true, "the group takes this loop breadth-first",
-                                   source_line(*strided->next)});
+                                   line_of(*strided->next)});
         Peeler(*strided, group_size).run();
         return true;
     }

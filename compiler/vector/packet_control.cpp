@@ -174,7 +174,7 @@ private:
         if (!bound || bound->getBitWidth() < 32) return nullptr;
         Value* id = test->getOperand(0);
         if (auto* narrowed = dyn_cast<TruncInst>(id)) id = narrowed->getOperand(0);
-        if (!is_query(id, "yoke.local_id", shapes_.packet.axis)) return nullptr;
+        if (!is_query(id, local_id_name, shapes_.packet.axis)) return nullptr;
         const APInt first = bound->getValue() - bound->getValue().urem(values_.lane_count);
         SmallVector<Constant*> lanes;
         for (unsigned lane = 0; lane < values_.lane_count; ++lane) {

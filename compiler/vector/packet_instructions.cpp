@@ -73,7 +73,8 @@ private:
         });
     }
 
-    /// Processors divide no vectors of integers, but a wider real quotient truncates exactly.
+    /// Processors divide no vectors of integers. A wider real quotient truncates to the right one,
+    /// and adding a half to the dividend keeps it so when the division is a little inexact.
     Value* division() {
         const auto opcode = cast<BinaryOperator>(instruction_).getOpcode();
         const auto* constant = dyn_cast<ConstantInt>(operand(1));
@@ -86,8 +87,12 @@ private:
         Type* real = wide_type()->getWithNewType(bits > 16 ? b_.getDoubleTy() : b_.getFloatTy());
         const auto to_real = is_signed ? Instruction::SIToFP : Instruction::UIToFP;
         Value *dividend = wide(0), *divisor = wide(1);
-        Value* ratio = b_.CreateFDiv(b_.CreateCast(to_real, dividend, real),
-                                     b_.CreateCast(to_real, divisor, real));
+        Value *above = b_.CreateCast(to_real, dividend, real),
+              *below = b_.CreateCast(to_real, divisor, real);
+        above = b_.CreateFAdd(above, b_.CreateCopySign(ConstantFP::get(real, 0.5), above));
+        Value* ratio = is_uniform(operand(1))
+                           ? b_.CreateFMul(above, b_.CreateFDiv(ConstantFP::get(real, 1), below))
+                           : b_.CreateFDiv(above, below);
         Value* quotient = b_.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI,
                                         ratio, wide_type());
         if (opcode == Instruction::SDiv || opcode == Instruction::UDiv) return quotient;

@@ -33,9 +33,9 @@ std::optional<IdSum> id_sum(Value* value, unsigned axis, const DataLayout& layou
     if (auto* constant = dyn_cast<ConstantInt>(value)) {
         return IdSum{.constant = static_cast<std::uint32_t>(constant->getZExtValue())};
     }
-    if (is_query(value, "yoke.local_id", axis)) return IdSum{.local = 1};
-    if (is_query(value, "yoke.group_id", axis)) return IdSum{.group = 1};
-    if (is_query(value, "yoke.global_offset", axis)) return IdSum{.offset = 1};
+    if (is_query(value, local_id_name, axis)) return IdSum{.local = 1};
+    if (is_query(value, group_id_name, axis)) return IdSum{.group = 1};
+    if (is_query(value, global_offset_name, axis)) return IdSum{.offset = 1};
     if (isa<TruncInst, ZExtInst, SExtInst>(value)) {
         return id_sum(cast<CastInst>(value)->getOperand(0), axis, layout, depth - 1);
     }

@@ -144,7 +144,7 @@ bool Shapes::update(Instruction& instruction) {
 
 Shape Shapes::derive(Instruction& instruction) const {
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return merge(*phi);
-    if (is_query(&instruction, "yoke.local_id", packet.axis)) return {.stride = 1};
+    if (is_query(&instruction, local_id_name, packet.axis)) return {.stride = 1};
     if (runs_once(instruction)) return {};
     IRBuilder<> nowhere(instruction.getContext());
     const auto placeholder = [&](Value* value) -> std::optional<Progression> {

@@ -2,13 +2,16 @@
 
 #include <llvm/ADT/DepthFirstIterator.h>
 
+#include <llvm/ADT/DepthFirstIterator.h>
+#include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 #include <set>
 
+#include "compiler/cpu/memory_effects.hpp"
 #include "compiler/vector/choose_packet.hpp"
-#include "compiler/vector/obstacles.hpp"
+
 #include "compiler/vector/packet_values.hpp"
 
 namespace yoke::compiler {
@@ -21,6 +24,11 @@ constexpr unsigned warp_size = 32;
 constexpr unsigned max_instructions = 40'000;
 constexpr unsigned max_blocks = 2'000;
 
+struct Refusal {
+    std::string reason;
+    std::uint32_t line = 0;
+};
+
 std::optional<Refusal> check_kernel(Function& kernel, const PassContext& context) {
     if (!context.is_enabled("vectorise")) return Refusal{"it is switched off"};
     if (context.specialisation.local_size == std::array<std::uint64_t, 3>{1, 1, 1}) {
@@ -32,7 +40,77 @@ std::optional<Refusal> check_kernel(Function& kernel, const PassContext& context
     for (const Instruction& instruction : instructions(kernel)) {
         const auto* variable = dyn_cast<AllocaInst>(&instruction);
         if (variable && !variable->isStaticAlloca()) {
-            return Refusal{"a variable has no fixed size", source_line(instruction)};
+            return Refusal{"a variable has no fixed size", line_of(instruction)};
+        }
+    }
+    return {};
+}
+
+bool has_wide_form(const Value* value) {
+    if (!value->getType()->isAggregateType()) return true;
+    const auto is_extraction = [](const User* user) { return isa<ExtractValueInst>(user); };
+    return isa<AtomicCmpXchgInst, WithOverflowInst>(value) && all_of(value->users(), is_extraction);
+}
+
+/// Its result may be what a loop is waiting for another work-item to change.
+bool may_poll(const Instruction& instruction) {
+    if (instruction.use_empty()) return false;
+    const auto* load = dyn_cast<LoadInst>(&instruction);
+    return instruction.isAtomic() || (load && load->isVolatile());
+}
+
+std::optional<Refusal> check_instructions(const Shapes& shapes, bool needs_lockstep) {
+    for (const Instruction& instruction : instructions(shapes.graph.function)) {
+        const bool stays_scalar =
+            shapes.runs_once(instruction) && shapes.of(&instruction).is_uniform();
+        if (!stays_scalar &&
+            !(has_wide_form(&instruction) && all_of(instruction.operand_values(), has_wide_form))) {
+            return Refusal{"a structure is held as one value", line_of(instruction)};
+        }
+        // The lane that holds a lock would wait at the loop's exit for those that want it.
+        const Loop* loop = shapes.graph.loops.getLoopFor(instruction.getParent());
+        for (; loop && may_poll(instruction) && !needs_lockstep; loop = loop->getParentLoop()) {
+            if (!shapes.is_divergent(loop)) continue;
+            return Refusal{"work-items may wait for each other in a loop", line_of(instruction)};
+        }
+    }
+    return {};
+}
+
+Effects effects_in(const BlockSet& blocks) {
+    Effects effects;
+    for (const BasicBlock* block : blocks) {
+        for (const Instruction& instruction : *block) effects.add(effects_of(instruction));
+    }
+    return effects;
+}
+
+/// A work-item that returns early finishes before the others pass their next barrier, but a lane
+/// waits while its packet goes on. That must make no difference.
+std::optional<Refusal> check_early_returns(const Shapes& shapes, const PassContext& context) {
+    const KernelGraph& graph = shapes.graph;
+    BlockSet before_barriers;
+    for (BasicBlock* block : reverse(graph.order())) {
+        if (!has_barrier(block) || before_barriers.contains(block)) continue;
+        for (BasicBlock* earlier : inverse_depth_first(block)) before_barriers.insert(earlier);
+    }
+    const auto overtakes = [&](BasicBlock* staying, BasicBlock* leaving, BasicBlock* join) {
+        const auto is_join = [&](BasicBlock* block) { return block == join; };
+        const BlockSet region = reached(staying, is_join);
+        const BlockSet later = reached(to_vector(make_filter_range(region, has_barrier)), is_join);
+        if (later.empty()) return false;
+        BlockSet last = reached(leaving, has_barrier);
+        set_subtract(last, before_barriers);
+        return effects_in(last).conflicts_with(effects_in(later), context);
+    };
+    for (BasicBlock* fork : graph.order()) {
+        const Instruction& branch = *fork->getTerminator();
+        if (!before_barriers.contains(fork) || shapes.runs_once(branch)) continue;
+        BasicBlock *yes = branch.getSuccessor(0), *no = branch.getSuccessor(1),
+                   *join = graph.next_meeting(fork);
+        if (overtakes(yes, no, join) || overtakes(no, yes, join)) {
+            return Refusal{"work-items that skip a barrier share memory with those that reach it",
+                           line_of(branch)};
         }
     }
     return {};
@@ -54,10 +132,10 @@ void explain(const Shapes& shapes, PassContext& context) {
             shapes.of(getLoadStorePointerOperand(&instruction)).is_guess) {
             text += ", after a test";
         }
-        notes.emplace(source_line(instruction), text, layout != Layout::scattered);
+        notes.emplace(line_of(instruction), text, layout != Layout::scattered);
     }
     for (const Loop* loop : shapes.graph.loops.getLoopsInPreorder()) {
-        notes.emplace(source_line(*loop->getLoopLatch()->getTerminator()),
+        notes.emplace(line_of(*loop->getLoopLatch()->getTerminator()),
                       shapes.is_divergent(loop) ? "masked loop" : "uniform loop", true);
     }
     for (const auto& [line, text, applied] : notes) {
@@ -102,7 +180,8 @@ std::optional<Refusal> vectorise(Function& kernel, bool needs_lockstep, PassCont
 
     const KernelGraph graph(copy.function());
     const Shapes shapes(graph, packet, context.specialisation);
-    if (auto refusal = find_obstacle(shapes, needs_lockstep)) return refusal;
+    if (auto refusal = check_instructions(shapes, needs_lockstep)) return refusal;
+    if (auto refusal = check_early_returns(shapes, context)) return refusal;
 
     Function* output = Function::Create(kernel.getFunctionType(), GlobalValue::InternalLinkage, "",
                                         kernel.getParent());

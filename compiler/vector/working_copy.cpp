@@ -87,9 +87,7 @@ void rewrite_instructions(Function& function) {
         IRBuilder<> builder(&instruction);
         Value* replacement = scalarised(instruction, builder);
         if (!replacement) replacement = as_extension(instruction, builder);
-        if (!replacement) continue;
-        instruction.replaceAllUsesWith(replacement);
-        instruction.eraseFromParent();
+        if (replacement) replace(instruction, replacement);
     }
 }
 
@@ -224,13 +222,8 @@ private:
 
 Value* call_query(IRBuilder<>& builder, StringRef name, unsigned axis) {
     Module& module = *builder.GetInsertBlock()->getModule();
-    CallInst* call = builder.CreateCall(
-        module.getOrInsertFunction(name, builder.getInt64Ty(), builder.getInt32Ty()),
-        builder.getInt32(axis));
-    call->getCalledFunction()->setDoesNotAccessMemory();
-    call->getCalledFunction()->setDoesNotThrow();
-    call->getCalledFunction()->setWillReturn();
-    return call;
+    return builder.CreateCall(declare_query(module, name, builder.getInt32Ty()),
+                              builder.getInt32(axis));
 }
 
 }  // namespace
@@ -287,8 +280,7 @@ void WorkingCopy::widen_variable(AllocaInst& variable, Value* lane, Value* lane_
             return at.CreateGEP(at.getInt8Ty(), own, at.CreateMul(offset, lane_count));
         });
     }
-    variable.replaceAllUsesWith(own);
-    variable.eraseFromParent();
+    replace(variable, own);
 }
 
 void WorkingCopy::unify_exits() {
@@ -321,7 +313,7 @@ void WorkingCopy::guard_local_size(unsigned axis, std::uint64_t local_size) {
     BasicBlock* body = &function_->front();
     BasicBlock* exit = &*find_if(*function_, [](BasicBlock& block) { return succ_empty(&block); });
     IRBuilder<> builder(BasicBlock::Create(function_->getContext(), "guard", function_, body));
-    Value* id = call_query(builder, "yoke.local_id", axis);
+    Value* id = call_query(builder, local_id_name, axis);
     builder.CreateCondBr(builder.CreateICmpULT(id, builder.getInt64(local_size)), body, exit);
 }
 

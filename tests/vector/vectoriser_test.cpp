@@ -145,6 +145,21 @@ TEST(Vectoriser, TakesTheAxisAlongWhichAccessesAreContiguous) {
     EXPECT_EQ(outcome.out, run(body, launch, {"vectorise"}).out);
 }
 
+TEST(Vectoriser, DividesExactlyUnderRelaxedMaths) {
+    const Launch launch = line_of_groups(16, 64);
+    const std::string source = kernel_with(
+        "uint d = 41 + in[0] % 2 * 6; ushort s = in[g] % 255 + 1;"
+        "out[g] = (in[g] - in[g] % d) / d + (ushort)(s * 251) / (ushort)in[1023 - g];");
+    Values out(1024), in = test_input();
+    const NativeBuild build =
+        build_kernel(source, specialise(launch, {"scalar-if-faster"}), "-cl-fast-relaxed-math");
+    run_groups(*build.kernel, launch, {out.data(), in.data()});
+    for (std::size_t i = 0; i < out.size(); ++i) {
+        const std::uint32_t small = (in[i] % 255 + 1) * 251 / (in[1023 - i] & 0xffff);
+        EXPECT_EQ(out[i], in[i] / (41 + in[0] % 2 * 6) + small);
+    }
+}
+
 TEST(Vectoriser, LeavesWalksOfRaggedRowsScalar) {
     const Outcome outcome =
         run("uint s = 0; for (uint j = in[g] % 99; j < in[g + 1] % 999; ++j) s += in[in[j] % 1024];"
