@@ -18,8 +18,8 @@ constexpr unsigned max_lanes = 64;
 constexpr unsigned max_wide_instructions = 1500;
 constexpr std::uint64_t max_private_bytes = 4 << 20;
 constexpr double trips_per_loop = 16;
-/// The work of a divergent loop goes on until its slowest lane is done.
-constexpr double divergence_waste = 1.4;
+/// A divergent loop goes on until its slowest lane is done. Each doubling of the lanes adds this.
+constexpr double divergence_waste = 0.1;
 constexpr double barrier_cost = 4;
 
 double weight_of(const Loop* loop) {
@@ -67,7 +67,7 @@ public:
             const bool thins = thins_out(loop);
             double cost = loop && loop->getHeader() == block ? spill_cost(*loop) : 0;
             for (const Instruction& instruction : *block) cost += cost_of(instruction, thins);
-            total += cost * weight_of(loop) * (thins ? divergence_waste : 1);
+            total += cost * weight_of(loop) * (thins ? 1 + divergence_waste * std::log2(lanes_) : 1);
         }
         const std::uint64_t size = shapes_.specialisation.local_size[shapes_.packet.axis];
         // A packet that is only partly there is masked throughout.
@@ -144,7 +144,7 @@ private:
         if (layout == Layout::interleaved && (isa<LoadInst>(access) || has_avx512_)) {
             return whole * 6;
         }
-        if (has_avx512_ && is_indexed && parts == 1) return lanes_ * 1.5;
+        if (has_avx512_ && is_indexed && parts == 1) return lanes_ * (is_masked ? 3.5 : 1.5);
         return lanes_ * ((is_masked ? 4 : 1) + (is_indexed ? 1.5 : 0) + (parts - 1));
     }
 
