@@ -67,7 +67,8 @@ public:
             const bool thins = thins_out(loop);
             double cost = loop && loop->getHeader() == block ? spill_cost(*loop) : 0;
             for (const Instruction& instruction : *block) cost += cost_of(instruction, thins);
-            total += cost * weight_of(loop) * (thins ? 1 + divergence_waste * std::log2(lanes_) : 1);
+            total +=
+                cost * weight_of(loop) * (thins ? 1 + divergence_waste * std::log2(lanes_) : 1);
         }
         const std::uint64_t size = shapes_.specialisation.local_size[shapes_.packet.axis];
         // A packet that is only partly there is masked throughout.
@@ -81,7 +82,9 @@ public:
         double total = 0;
         for (const BasicBlock* block : shapes_.graph.order()) {
             for (const Instruction& instruction : *block) {
-                if (!isa<LoadInst, StoreInst>(instruction)) {
+                if (isa<AtomicRMWInst>(instruction)) {
+                    total += cost_of(instruction, false);
+                } else if (!isa<LoadInst, StoreInst>(instruction)) {
                     total += is_wide(&instruction) ? registers(instruction.getType()) : 0;
                 } else if (!shapes_.runs_once(instruction)) {
                     total += access_cost(instruction, false);

@@ -400,7 +400,7 @@ Value* write_for_each_lane(PacketValues& values, Instruction& instruction, Mask 
 Sequence lane_by_lane_part(BasicBlock& block, const Shapes& shapes, const PassContext& context) {
     const bool has_gathers = context.instruction_set == InstructionSet::avx512;
     Sequence sequence;
-    std::size_t scattered_count = 0;
+    int scattered_count = 0;
     for (Instruction& instruction : block) {
         const auto is_in = [&](Value* value) {
             return sequence.contains(dyn_cast<Instruction>(value));
@@ -422,7 +422,11 @@ Sequence lane_by_lane_part(BasicBlock& block, const Shapes& shapes, const PassCo
             scattered_count += shapes.layout(instruction) == Layout::scattered;
         }
     }
-    return scattered_count >= 2 && sequence.size() <= 3 * scattered_count ? sequence : Sequence{};
+    const auto is_work = [](Instruction* step) {
+        return !isa<GetElementPtrInst, SExtInst, ZExtInst>(step);
+    };
+    return scattered_count >= 2 && count_if(sequence, is_work) <= 3 * scattered_count ? sequence
+                                                                                      : Sequence{};
 }
 
 void write_lane_by_lane(PacketValues& values, const Sequence& sequence, Mask mask) {
