@@ -93,7 +93,7 @@ Value* first_result(const Builtin& builtin, llvm::ArrayRef<Value*> arguments) {
     llvm::StringRef name = builtin.name;
     const bool is_native = name.consume_front("native_");
     name.consume_front("half_");
-    const bool is_relaxed = builtin.function.getFnAttribute("unsafe-fp-math").getValueAsBool();
+    const bool is_relaxed = builtin.function.getFnAttribute("approx-func-fp-math").getValueAsBool();
     Value* quick = is_native || is_relaxed ? apply("native_" + name) : nullptr;
     return quick != nullptr ? quick : apply(name);
 }

@@ -255,6 +255,14 @@ TEST(Maths, SubnormalsAreFlushedOnlyOnRequest) {
     EXPECT_EQ(results(""), (std::vector<float>{0x1p-100, 0x1p-140, 0x1p-40}));
 }
 
+TEST(Maths, RelaxedOptionsSelectTheNativeForms) {
+    const Case cases[] = {
+        {"as_int(sin(x)) ^ as_int(native_sin(x))", int_type, OF(0), 0, OF(std::isfinite(x))}};
+    for (const char* options : {"-cl-fast-relaxed-math", "-cl-unsafe-math-optimizations"}) {
+        check_cases(float_type, 1, cases, operands_of(float_type, 100), {.options = options});
+    }
+}
+
 TEST(Maths, QuickFormsAreCloseOnOrdinaryArguments) {
     const auto ordinary = OF(fabsl(x) < 1000 && fabsl(x) > 1e-9);
     const auto modest = OF(x > 0.01 && x < 100 && fabsl(y) < 4);
