@@ -261,18 +261,6 @@ std::vector<BasicBlock*> Regions::blocks_from(ArrayRef<BasicBlock*> first) const
     return blocks.takeVector();
 }
 
-std::vector<BasicBlock*> Regions::with_yields(unsigned index) const {
-    SetVector<BasicBlock*> found;
-    found.insert(starts[index]);
-    for (std::size_t done = 0; yields > 0 && done < found.size(); ++done) {
-        for (BasicBlock* block : blocks_from(found[done])) {
-            BasicBlock* next = block->getSingleSuccessor();
-            if (is_start(next) && is_yield(index_of_start.lookup(next))) found.insert(next);
-        }
-    }
-    return found.takeVector();
-}
-
 Regions cut_into_regions(Function& function, bool emulate_lockstep, PassContext& context) {
     Regions regions;
     BasicBlock* first = split_before(function.getEntryBlock().getTerminator());
@@ -283,17 +271,10 @@ Regions cut_into_regions(Function& function, bool emulate_lockstep, PassContext&
         add_start(regions, split_before(barrier));
         barrier->eraseFromParent();
     }
-    if (regions.starts.size() == 1 && calls_of(function, yield_name).empty()) {
+    if (regions.starts.size() == 1) {
         regions.in_step = true;
     } else if (regions.warp_starts == 0 && context.is_enabled("uniform-control")) {
         find_step(function, regions, context);
-    }
-    for (CallInst* yield : calls_of(function, yield_name)) {
-        if (regions.in_step) {
-            add_start(regions, split_before(yield));
-            ++regions.yields;
-        }
-        yield->eraseFromParent();
     }
     return regions;
 }

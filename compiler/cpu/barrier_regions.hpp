@@ -17,22 +17,13 @@ struct Regions {
 
     /// All packets that have not finished always stop at the same start.
     bool in_step = false;
-    /// When in step: so many of the last starts are yields. Packets take turns there, within a
-    /// region, and may be at different ones.
-    unsigned yields = 0;
     /// Some may finish while others go on.
     bool finish_apart = false;
     /// When in step: the values and branches that may differ between packets.
     llvm::DenseSet<const llvm::Value*> varying;
 
     bool is_start(const llvm::BasicBlock* block) const { return index_of_start.count(block) > 0; }
-    bool is_yield(unsigned index) const {
-        return index < starts.size() && index >= starts.size() - yields;
-    }
     bool is_uniform(const llvm::Value& value) const { return in_step && !varying.contains(&value); }
-
-    /// A start, and the yields that may follow it before any other start.
-    std::vector<llvm::BasicBlock*> with_yields(unsigned index) const;
 
     /// The blocks that run from any of `first` until the next start.
     std::vector<llvm::BasicBlock*> blocks_from(llvm::ArrayRef<llvm::BasicBlock*> first) const;

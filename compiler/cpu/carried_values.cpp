@@ -133,8 +133,7 @@ private:
                             ? 1
                             : varying_cost;
         for (const Value* operand : value.operands()) {
-            const bool is_free =
-                is_everywhere(operand) || (regions_.is_uniform(*operand) && regions_.yields == 0);
+            const bool is_free = is_everywhere(operand) || regions_.is_uniform(*operand);
             if (!is_free && costs_.count(operand) == 0) return std::nullopt;
             cost += costs_.lookup(operand);
         }
@@ -162,9 +161,7 @@ private:
         Carried& carried = carried_[&value];
         carried.live_at |= live_at;
         if (costs_.count(&value) == 0) {
-            const bool meets_yield = regions_.is_yield(live_at.find_last());
-            carried.way =
-                regions_.is_uniform(value) && !meets_yield ? Carried::once : Carried::per_packet;
+            carried.way = regions_.is_uniform(value) ? Carried::once : Carried::per_packet;
             return;
         }
         carried.way = Carried::recomputed;

@@ -198,18 +198,14 @@ private:
     void run_in_step() {
         if (regions_.finish_apart) alive_ = packet_array(builder_.getInt8Ty(), 1);
         heads_[finished] = new_block(function_, "finished");
-        const unsigned count = regions_.starts.size() - regions_.yields;
+        const unsigned count = regions_.starts.size();
         for (unsigned index = 0; index < count; ++index)
             heads_[index] = new_block(function_, "region");
         builder_.CreateBr(heads_[0]);
         for (unsigned index = 0; index < count; ++index) {
-            const RegionCopy region(regions_, carried_, regions_.with_yields(index), heads_[index]);
+            const RegionCopy region(regions_, carried_, regions_.starts[index], heads_[index]);
             builder_.SetInsertPoint(heads_[index]);
-            // With yields, even uniform values may be kept in a packet that has finished.
-            const bool may_run_once = count > 1 && !(alive_ && regions_.yields > 0);
-            if (region.entries.size() > 1) {
-                run_in_turns(region);
-            } else if (may_run_once && region.is_uniform()) {
+            if (count > 1 && region.is_uniform()) {
                 run_once(region);
             } else {
                 run_for_packets(region);
@@ -269,8 +265,7 @@ private:
     void go_on_to(AllocaInst* chosen, const RegionCopy& region) {
         SwitchInst* choice = builder_.CreateSwitch(read(chosen), heads_[finished]);
         for (const auto& [block, next] : region.exits) {
-            if (next != finished && !regions_.is_yield(next))
-                choice->addCase(builder_.getInt32(next), heads_[next]);
+            if (next != finished) choice->addCase(builder_.getInt32(next), heads_[next]);
         }
     }
 
@@ -285,38 +280,6 @@ private:
         builder_.CreateBr(region.entries.front());
         join_exits(region, latch, [&](unsigned next) { note_arrival(next, sweep, chosen); });
         sweep.close();
-        go_on_to(chosen, region);
-    }
-
-    /// Sweeps until no packet is left at a yield. A packet's state is the entry that it takes next.
-    void run_in_turns(const RegionCopy& region) {
-        IntegerType* type = builder_.getInt32Ty();
-        AllocaInst* chosen = variable_holding(builder_.getInt32(finished));
-        AllocaInst* states = packet_array(type, 0);
-        BasicBlock* round = new_block(function_, "round");
-        builder_.CreateBr(round);
-        builder_.SetInsertPoint(round);
-        AllocaInst* has_yielded = variable_holding(builder_.getFalse());
-        const Sweep sweep = open_sweep();
-        answer_queries(region, sweep);
-        BasicBlock* latch = new_block(function_, "latch");
-        skip_if_finished(sweep, latch);
-        Value* state = builder_.CreateInBoundsGEP(type, states, sweep.packet);
-        resume(region, state, latch);
-        join_exits(region, latch, [&](unsigned next) {
-            const bool yields = regions_.is_yield(next);
-            builder_.CreateStore(
-                builder_.getInt32(yields ? find(region.starts, regions_.starts[next]) -
-                                               region.starts.begin()
-                                         : finished),
-                state);
-            if (!yields) return note_arrival(next, sweep, chosen);
-            builder_.CreateStore(builder_.getTrue(), has_yielded);
-        });
-        sweep.close();
-        BasicBlock* arrived = new_block(function_, "arrived");
-        builder_.CreateCondBr(read(has_yielded), round, arrived);
-        builder_.SetInsertPoint(arrived);
         go_on_to(chosen, region);
     }
 

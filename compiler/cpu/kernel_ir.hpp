@@ -15,8 +15,6 @@
 namespace yoke::compiler {
 
 constexpr const char* barrier_name = "yoke.barrier";
-/// `void ()`: the other packets may have a turn here. It orders nothing.
-constexpr const char* yield_name = "yoke.hint.yield";
 constexpr const char* local_id_name = "yoke.local_id";
 constexpr const char* group_id_name = "yoke.group_id";
 constexpr const char* group_count_name = "yoke.group_count";

@@ -94,7 +94,6 @@ private:
         if (needs_lockstep) make_local_accesses_volatile(kernel);
         run_llvm(kernel, fold_passes, InferAddressSpacesPass(generic_space));
         bound_queries(kernel, context_);
-
         mark_distinct_arguments(kernel, context_);
         run_llvm(kernel, simplify_passes);
         if (context_.is_enabled("unroll")) {
@@ -123,7 +122,6 @@ private:
         FunctionPassManager passes;
         (passes.addPass(std::move(first)), ...);
         cantFail(builder.parsePassPipeline(passes, names));
-
         passes.run(function, functions);
     }
 

@@ -11,12 +11,8 @@ namespace yoke::compiler {
 using namespace llvm;
 
 RegionCopy::RegionCopy(const Regions& regions, const CarriedValues& carried,
-                       ArrayRef<BasicBlock*> first, BasicBlock* head)
-    : starts(first.vec()),
-      regions_(regions),
-      carried_(carried),
-      function_(*head->getParent()),
-      head_(head) {
+                       ArrayRef<BasicBlock*> starts, BasicBlock* head)
+    : regions_(regions), carried_(carried), function_(*head->getParent()), head_(head) {
     const std::vector<BasicBlock*> originals = regions.blocks_from(starts);
     for (BasicBlock* block : originals) {
         blocks.push_back(CloneBasicBlock(block, copies_, "", &function_));

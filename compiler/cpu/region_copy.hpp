@@ -21,7 +21,7 @@ public:
 
     /// `head` runs once, before any packet.
     RegionCopy(const Regions& regions, const CarriedValues& carried,
-               llvm::ArrayRef<llvm::BasicBlock*> first, llvm::BasicBlock* head);
+               llvm::ArrayRef<llvm::BasicBlock*> starts, llvm::BasicBlock* head);
 
     /// Whether running it for one packet is as good as for all.
     bool is_uniform() const;
@@ -29,14 +29,13 @@ public:
     /// The hint that says how many work-items have anything to do here, if there is one.
     llvm::CallInst* active_hint() const;
 
-    std::vector<llvm::BasicBlock*> starts;
     std::vector<llvm::BasicBlock*> blocks;
     std::vector<llvm::BasicBlock*> entries;  ///< For each start.
-
     std::vector<Exit> exits;
 
 private:
     using Restored = llvm::DenseMap<const llvm::Value*, llvm::Value*>;
+
     bool has_effect(const llvm::Instruction& instruction) const;
     void link(llvm::BasicBlock& original);
     static llvm::Value* element_of(llvm::AllocaInst* slot, llvm::IRBuilder<>& builder);
@@ -58,7 +57,6 @@ private:
     llvm::BasicBlock* head_;
     llvm::ValueToValueMapTy copies_;
     llvm::DenseSet<const llvm::BasicBlock*> members_;  ///< The copied blocks.
-
     bool is_divergent_ = false;
     std::vector<Restored> restored_;  ///< For each entry.
     llvm::DenseMap<const llvm::Value*, const llvm::AllocaInst*> sources_;
