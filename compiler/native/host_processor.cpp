@@ -12,8 +12,16 @@ namespace yoke::compiler {
 
 std::vector<std::string> instruction_sets() {
     std::vector<std::string> names{"baseline"};
-    if (__builtin_cpu_supports("x86-64-v3")) names.emplace_back("avx2");
-    if (__builtin_cpu_supports("x86-64-v4")) names.emplace_back("avx512");
+    // Clang 16 has no names for the levels. Every processor with these has the rest of its level.
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") ||
+        !__builtin_cpu_supports("bmi") || !__builtin_cpu_supports("bmi2")) {
+        return names;
+    }
+    names.emplace_back("avx2");
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512cd") &&
+        __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl")) {
+        names.emplace_back("avx512");
+    }
     return names;
 }
 

@@ -8,7 +8,7 @@ yoke_test(cpu_test
         generated_kernel_test.cpp
         kernel_generator.cpp
         native_code_test.cpp
-    USES yoke_compiler_client yoke_opencl_loader fmt::fmt)
+    USES yoke_compiler_client yoke_opencl_loader)
 add_dependencies(cpu_test yoke-compile)
 target_compile_definitions(cpu_test PRIVATE
     YOKE_COMPILE="$<TARGET_FILE:yoke-compile>" YOKE_OCLGRIND="${YOKE_OCLGRIND}")

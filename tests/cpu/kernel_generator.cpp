@@ -1,13 +1,9 @@
 #include "tests/cpu/kernel_generator.hpp"
 
-#include <fmt/format.h>
-
 #include <random>
 
 namespace yoke::compiler {
 namespace {
-
-using fmt::format;
 
 constexpr std::size_t outputs_per_item = 4;
 
