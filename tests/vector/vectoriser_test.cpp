@@ -16,6 +16,7 @@ constexpr std::size_t out_count = 4096;
 
 std::vector<std::string> remarks_of(const Outcome& outcome) {
     std::vector<std::string> texts;
+    texts.reserve(outcome.remarks.size());
     for (const Remark& remark : outcome.remarks) texts.push_back(remark.text);
     return texts;
 }
