@@ -18,8 +18,8 @@ constexpr unsigned max_lanes = 64;
 constexpr unsigned max_wide_instructions = 1500;
 constexpr std::uint64_t max_private_bytes = 4 << 20;
 constexpr double trips_per_loop = 16;
-/// The work of a divergent loop goes on until its slowest lane is done.
-constexpr double divergence_waste = 1.4;
+/// A divergent loop goes on until its slowest lane is done. Each doubling of the lanes adds this.
+constexpr double divergence_waste = 0.1;
 constexpr double barrier_cost = 4;
 
 double weight_of(const Loop* loop) {
@@ -67,7 +67,8 @@ public:
             const bool thins = thins_out(loop);
             double cost = loop && loop->getHeader() == block ? spill_cost(*loop) : 0;
             for (const Instruction& instruction : *block) cost += cost_of(instruction, thins);
-            total += cost * weight_of(loop) * (thins ? divergence_waste : 1);
+            total +=
+                cost * weight_of(loop) * (thins ? 1 + divergence_waste * std::log2(lanes_) : 1);
         }
         const std::uint64_t size = shapes_.specialisation.local_size[shapes_.packet.axis];
         // A packet that is only partly there is masked throughout.
@@ -81,7 +82,9 @@ public:
         double total = 0;
         for (const BasicBlock* block : shapes_.graph.order()) {
             for (const Instruction& instruction : *block) {
-                if (!isa<LoadInst, StoreInst>(instruction)) {
+                if (isa<AtomicRMWInst>(instruction)) {
+                    total += cost_of(instruction, false);
+                } else if (!isa<LoadInst, StoreInst>(instruction)) {
                     total += is_wide(&instruction) ? registers(instruction.getType()) : 0;
                 } else if (!shapes_.runs_once(instruction)) {
                     total += access_cost(instruction, false);
@@ -130,7 +133,7 @@ private:
             access_cost(access, shapes_.layout(access), address.is_varying, is_masked);
         if (!address.is_doubtful) return hoped;
         // Divisors and strides are taken to be spread evenly over the powers of two.
-        const double failures = std::log2(lanes_) / 10;
+        const double failures = std::log2(lanes_) / 8;
         return hoped + failures * access_cost(access, Layout::scattered, true, is_masked);
     }
 
@@ -144,7 +147,7 @@ private:
         if (layout == Layout::interleaved && (isa<LoadInst>(access) || has_avx512_)) {
             return whole * 6;
         }
-        if (has_avx512_ && is_indexed && parts == 1) return lanes_ * 1.5;
+        if (has_avx512_ && is_indexed && parts == 1) return lanes_ * (is_masked ? 3.5 : 1.5);
         return lanes_ * ((is_masked ? 4 : 1) + (is_indexed ? 1.5 : 0) + (parts - 1));
     }
 
@@ -164,9 +167,12 @@ private:
         const Shape shape = shapes_.of(&instruction);
         if (!shape.is_varying) return shape.is_guess ? one + 1 : one;
         const double whole = registers(instruction.getType());
-        if (isa<ExtractElementInst>(instruction)) return 3 * whole;
-        if (isa<InsertElementInst>(instruction))
-            return 3 * registers(instruction.getOperand(1)->getType());
+        if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
+            // Components of small vectors are shifted into place, and others shuffled.
+            const Type* vector = instruction.getOperand(0)->getType();
+            return (vector->getPrimitiveSizeInBits() <= 32 ? 2 : 5) *
+                   registers(vector->getScalarType());
+        }
         if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64))
             return one * lanes_;
         return one * whole;

@@ -88,7 +88,8 @@ Value* call_math(IRBuilder<>& builder, const CallInst& original, Type* result,
 bool acts_for_each_lane(const Instruction& instruction) {
     if (isa<AtomicRMWInst, AtomicCmpXchgInst>(instruction)) return true;
     const auto* call = dyn_cast<CallInst>(&instruction);
-    return call && !call->doesNotAccessMemory() && !isa<MemIntrinsic>(call) && !is_barrier(*call) && !callee_name(call).starts_with("yoke.hint.");
+    return call && !call->doesNotAccessMemory() && !isa<MemIntrinsic>(call) && !is_barrier(*call) &&
+           !callee_name(call).starts_with("yoke.hint.");
 }
 
 Shapes::Shapes(const KernelGraph& graph, Packet packet, const Specialisation& specialisation)
@@ -143,7 +144,7 @@ bool Shapes::update(Instruction& instruction) {
 
 Shape Shapes::derive(Instruction& instruction) const {
     if (const auto* phi = dyn_cast<PHINode>(&instruction)) return merge(*phi);
-    if (is_query(&instruction, "yoke.local_id", packet.axis)) return {.stride = 1};
+    if (is_query(&instruction, local_id_name, packet.axis)) return {.stride = 1};
     if (runs_once(instruction)) return {};
     IRBuilder<> nowhere(instruction.getContext());
     const auto placeholder = [&](Value* value) -> std::optional<Progression> {
