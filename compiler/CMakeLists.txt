@@ -2,9 +2,7 @@
 add_subdirectory(summary)
 add_subdirectory(client)
 foreach(folder host native)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()
 
 # Everything below is yoke-compile. It is slow to build and the libraries it calls carry no
@@ -36,9 +34,7 @@ target_compile_options(yoke_llvm INTERFACE $<$<CXX_COMPILER_ID:GNU>:-Wno-nonnull
 
 add_subdirectory(analysis)
 foreach(folder builtins vector cpu)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()
 
 find_file(YOKE_OPENCL_C_HEADER opencl-c-base.h

@@ -21,9 +21,7 @@ function(yoke_test name)
 endfunction()
 
 foreach(folder scheduler compiler analysis builtins vector cpu runtime api programs)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-        add_subdirectory(${folder})
-    endif()
+    add_subdirectory(${folder})
 endforeach()
 
 add_test(NAME layers COMMAND ${CMAKE_COMMAND} "-DSOURCE=${PROJECT_SOURCE_DIR}"

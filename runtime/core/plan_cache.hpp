@@ -19,7 +19,7 @@ public:
         std::unique_lock lock(mutex_);
         if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
         lock.unlock();
-        const Plan plan = std::make_shared<const scheduler::Split>(make());
+        Plan plan = std::make_shared<const scheduler::Split>(make());
         lock.lock();
         size_bytes_ += key.size() + size_bytes_of(*plan);
         if (size_bytes_ > max_size_bytes) {
