@@ -44,3 +44,9 @@ target_link_options(yoke PRIVATE
 set_target_properties(yoke PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
 add_dependencies(yoke yoke-compile)
 
+
+if(YOKE_SANITIZE STREQUAL "thread")
+    # oneTBB's templates would be seen without the library that orders them. See hand_over.hpp.
+    set_source_files_properties(support/host_copier.cpp members/engine/group_runner.cpp PROPERTIES
+        COMPILE_OPTIONS "-fno-sanitize=thread;-O2" COMPILE_DEFINITIONS YOKE_THREAD_SANITIZER)
+endif()

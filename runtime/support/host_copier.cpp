@@ -8,6 +8,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/support/hand_over.hpp"
+
 namespace yoke::runtime {
 namespace {
 
@@ -41,16 +43,30 @@ void copy_rows(const HostCopy& copy, const Block& part) {
 
 void copy_in_parallel(const HostCopy& copy) {
     const std::vector<Block> pieces = cut_block(block_of(copy), piece_bytes);
-    tbb::parallel_for(
-        std::size_t{0}, pieces.size(), [&](std::size_t i) { copy_rows(copy, pieces[i]); },
-        tbb::simple_partitioner());
+    const auto copy_piece = [&](std::size_t i) {
+        take_over(&pieces);
+        copy_rows(copy, pieces[i]);
+        hand_over(&pieces);
+    };
+    hand_over(&pieces);
+    tbb::parallel_for(std::size_t{0}, pieces.size(), copy_piece, tbb::simple_partitioner());
+    take_over(&pieces);
+}
+
+/// On whichever thread oneTBB picks.
+void copy_for(const void* caller, const HostCopy& copy) {
+    take_over(caller);
+    copy_in_parallel(copy);
+    hand_over(caller);
 }
 
 }  // namespace
 
 void copy_on_host(const HostCopy& copy) {
     if (copy.extent.size_bytes() < parallel_bytes) return copy_rows(copy, block_of(copy));
-    arena().execute([&] { copy_in_parallel(copy); });
+    hand_over(&copy);
+    arena().execute([&] { copy_for(&copy, copy); });
+    take_over(&copy);
 }
 
 void fill_on_host(std::span<std::byte> target, std::span<const std::byte> pattern) {
@@ -85,11 +101,16 @@ BackgroundCopy::~BackgroundCopy() {
 void BackgroundCopy::start(const HostCopy& copy) {
     if (copy.extent.size_bytes() <= piece_bytes) return copy_rows(copy, block_of(copy));
     tasks_->running = true;
-    arena().execute([&] { tasks_->group.run([copy] { copy_in_parallel(copy); }); });
+    tbb::task_group& group = tasks_->group;
+    hand_over(this);
+    arena().execute([&] { group.run([this, copy] { copy_for(this, copy); }); });
 }
 
 void BackgroundCopy::wait() {
-    if (std::exchange(tasks_->running, false)) arena().execute([this] { tasks_->group.wait(); });
+    if (!std::exchange(tasks_->running, false)) return;
+    tbb::task_group& group = tasks_->group;
+    arena().execute([&group] { group.wait(); });
+    take_over(this);
 }
 
 }  // namespace yoke::runtime

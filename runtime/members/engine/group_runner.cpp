@@ -8,6 +8,7 @@
 
 #include "compiler/native/host_functions.hpp"
 #include "runtime/support/clock.hpp"
+#include "runtime/support/hand_over.hpp"
 #include "runtime/support/host_memory.hpp"
 
 #if defined(__x86_64__)
@@ -165,6 +166,7 @@ std::uint64_t GroupRunner::run_together(const EngineLaunch& launch, std::uint64_
     GroupDealer dealer(groups, threads);
     std::atomic<std::uint64_t> busy_ns{0};
     const auto work = [&](std::uint64_t thread) {
+        take_over(this);
         const DefaultFloatingPoint environment;
         const std::uint64_t start_ns = host_time_ns();
         for (auto run = dealer.deal(); run.first < run.second; run = dealer.deal()) {
@@ -172,9 +174,12 @@ std::uint64_t GroupRunner::run_together(const EngineLaunch& launch, std::uint64_
                                            first_group + run.second);
         }
         busy_ns += host_time_ns() - start_ns;
+        hand_over(this);
     };
+    hand_over(this);
     state_->arena.execute(
         [&] { tbb::parallel_for(std::uint64_t{0}, threads, work, tbb::simple_partitioner()); });
+    take_over(this);
     return busy_ns;
 }
 
