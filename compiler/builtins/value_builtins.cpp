@@ -84,6 +84,12 @@ Value* saturate_integer(Ir& ir, Value* value, const Integers& from, const Intege
 }
 
 Value* truncate_real(Ir& ir, Value* value, const Integers& to) {
+    if (to.bits() < 32) {
+        // LLVM takes a narrow result's upper bits for granted, so one that is out of range would
+        // spill into the component that it is packed beside.
+        Value* wide = ir.CreateFPToSI(value, to.type->getWithNewBitWidth(32));
+        return ir.CreateTrunc(ir.CreateFreeze(wide), to.type);
+    }
     return to.is_signed ? ir.CreateFPToSI(value, to.type) : ir.CreateFPToUI(value, to.type);
 }
 
