@@ -80,8 +80,11 @@ void settle_before_exit() {
     reaper().wait_until_idle(deadline);
 }
 
+/// It asks drivers for times, and their thread-local state on the exiting thread is gone by now.
 void write_stats() {
-    if (machine().stats) machine().stats->write(machine().team);
+    if (!machine().stats) return;
+    workers().post([] { machine().stats->write(machine().team); });
+    workers().wait_until_idle(std::chrono::steady_clock::now() + exit_patience);
 }
 
 Machine* start_machine(const Settings& settings) {
