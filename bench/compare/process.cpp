@@ -75,6 +75,7 @@ LoneDriver::LoneDriver(const std::string& library) {
     folder_ = folder;
     std::ofstream(folder_ / "peer.icd")
         << (is_path ? std::filesystem::absolute(library).string() : library) << '\n';
+    if (is_path) library_folder_ = std::filesystem::absolute(library).parent_path();
 }
 
 LoneDriver::~LoneDriver() {
@@ -89,6 +90,15 @@ std::vector<std::string> LoneDriver::environment() const {
     });
     // CUDA's loader needs the trailing slash.
     environment.push_back("OCL_ICD_VENDORS=" + folder_.string() + "/");
+    if (!library_folder_.empty()) {
+        // Intel's runtime brings its own oneTBB, which must not reach the other platforms.
+        std::string path = library_folder_.string() + ":" + library_folder_.parent_path().string();
+        if (const char* inherited = std::getenv("LD_LIBRARY_PATH")) (path += ":") += inherited;
+        std::erase_if(environment, [](const std::string& entry) {
+            return entry.starts_with("LD_LIBRARY_PATH=");
+        });
+        environment.push_back("LD_LIBRARY_PATH=" + path);
+    }
     return environment;
 }
 

@@ -32,6 +32,7 @@ public:
 
 private:
     std::filesystem::path folder_;
+    std::filesystem::path library_folder_;  ///< Empty for a driver given by name.
 };
 
 }  // namespace yoke::bench
