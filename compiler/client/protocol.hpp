@@ -16,7 +16,7 @@
 namespace yoke::compiler {
 
 /// Raise it with any change to a message or to a cache entry.
-constexpr std::string_view protocol_argument = "--serve=2";
+constexpr std::string_view protocol_argument = "--serve=3";
 
 /// The limit on a program's source, on each file it includes, and on its resolved text.
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
@@ -68,9 +68,13 @@ void fields(auto& archive, NativeRequest& request) {
     archive(specialisation, host_instruction_set, processor_identity, dump_folder);
 }
 
+void fields(auto& archive, PixelFormat& format) {
+    archive(format.channel_order, format.channel_type);
+}
+
 void fields(auto& archive, Specialisation& specialisation) {
-    auto& [local_size, distinct, small, disabled_passes, instruction_set] = specialisation;
-    archive(local_size, distinct, small, disabled_passes, instruction_set);
+    auto& [local_size, distinct, small, disabled_passes, set, formats, samplers] = specialisation;
+    archive(local_size, distinct, small, disabled_passes, set, formats, samplers);
 }
 
 void fields(auto& archive, Remark& remark) {
@@ -100,8 +104,10 @@ void fields(auto& archive, ArgumentInfo& argument) {
 }
 
 void fields(auto& archive, KernelSignature& kernel) {
-    auto& [name, arguments, attributes, local_size, needs_share, failure, sees_groups] = kernel;
-    archive(name, arguments, attributes, local_size, needs_share, failure, sees_groups);
+    auto& [name, arguments, attributes, local_size, needs_share, failure, sees_groups, local_bytes,
+           obstacle, may_wait] = kernel;
+    archive(name, arguments, attributes, local_size, needs_share, failure, sees_groups, local_bytes,
+            obstacle, may_wait);
 }
 
 void fields(auto& archive, CompiledProgram& program) {

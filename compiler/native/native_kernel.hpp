@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "compiler/summary/image.hpp"
+
 /// Native code for the CPU engine, as the runtime sees it. Nothing here needs LLVM.
 namespace yoke::compiler {
 
@@ -21,6 +23,9 @@ struct Specialisation {
     std::vector<std::string> disabled_passes;
     /// One of instruction_sets(), or empty for the host's best.
     std::string instruction_set;
+    /// One for each image argument, and one for each sampler argument, in the kernel's order.
+    std::vector<PixelFormat> image_formats;
+    std::vector<SamplerBits> samplers;
 
     auto operator<=>(const Specialisation&) const = default;
 };
@@ -32,7 +37,8 @@ std::vector<std::string> instruction_sets();
 /// A launch, as native code reads it. Unused axes have one group and no offset.
 struct NativeLaunch {
     /// For each argument: the address of a value's bytes (at any alignment), or the pointer itself.
-    /// A `local` pointer is this thread's own, and aligned to 128 bytes.
+    /// A `local` pointer is this thread's own, and aligned to 128 bytes. An image is the address of
+    /// an ImageArgument. A sampler's entry is not read.
     void* const* arguments = nullptr;
     /// This thread's own `scratch_bytes()`, aligned to 128 bytes, with any contents.
     std::byte* scratch = nullptr;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "compiler/summary/image.hpp"
 #include "compiler/summary/kernel_summary.hpp"
 
 namespace yoke::compiler {
@@ -34,8 +35,9 @@ struct Footprint {
 };
 
 struct ArgumentValue {
-    std::span<const std::byte> bytes;     ///< Of a `value` argument.
-    std::uint64_t buffer_size_bytes = 0;  ///< Of a global or constant pointer; 0 when it is null.
+    std::span<const std::byte> bytes;     ///< Of a value or a sampler.
+    std::uint64_t buffer_size_bytes = 0;  ///< Of a buffer or an image; 0 for a null pointer.
+    ImageLayout image;
 };
 
 /// The work-groups `[first_group, end_group)` of a launch. Unused axes have one group of one item.
@@ -51,8 +53,8 @@ struct GroupRange {
 /// Whether any launch could write through that argument.
 bool may_write_through(const KernelSummary& summary, std::size_t argument);
 
-/// One footprint for each argument; empty for those that are not buffers. The time taken does not
-/// grow with the size of the launch.
+/// One footprint for each argument; empty for those that are not buffers or images. The time taken
+/// does not grow with the size of the launch.
 std::vector<Footprint> evaluate_footprints(const KernelSummary& summary,
                                            std::span<const ArgumentValue> arguments,
                                            const GroupRange& groups);

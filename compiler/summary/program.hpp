@@ -47,6 +47,15 @@ struct KernelSignature {
 
     /// False when no work-item can tell how the launch is cut into work-groups.
     bool sees_groups = true;
+
+    /// The size of the `local` variables that the kernel declares or reaches.
+    std::uint64_t local_memory_bytes = 0;
+
+    /// Why the CPU engine cannot run the kernel, as far as the source shows. Empty when it can.
+    std::string engine_obstacle;
+
+    /// It reaches an atomic or a volatile access, the only ways to see another group's progress.
+    bool may_wait_for_groups = true;
 };
 
 /// The last argument of a rewritten kernel, a `ulong8`. A share is launched with the whole launch's
