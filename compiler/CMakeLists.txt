@@ -52,6 +52,7 @@ add_executable(yoke-compile
     frontend/source_writer.cpp
     main.cpp
     native/optional_passes.cpp
+    rewrite/engine_needs.cpp
     rewrite/outline.cpp
     rewrite/portability.cpp
     rewrite/source_edits.cpp

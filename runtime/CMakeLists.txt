@@ -21,14 +21,15 @@ yoke_library(yoke_members
     USES yoke_support yoke_host_functions ${CMAKE_DL_LIBS})
 
 yoke_library(yoke_memory
-    SOURCES memory/coherence.cpp  memory/link.cpp
+    SOURCES memory/coherence.cpp memory/link.cpp
             memory/staging_ring.cpp memory/storage.cpp memory/transfers.cpp
     USES yoke_members)
 
 yoke_library(yoke_core
     SOURCES core/buffer.cpp core/command_graph.cpp core/context.cpp core/event.cpp
             core/executable.cpp core/kernel.cpp core/kernel_code.cpp core/kernel_history.cpp
-            core/launch.cpp core/launch_plan.cpp core/machine.cpp core/mapping.cpp core/object.cpp
+            core/launch.cpp core/launch_form.cpp core/launch_plan.cpp core/machine.cpp
+            core/mapping.cpp core/object.cpp
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
             core/share_submitter.cpp core/stats.cpp core/strided_region.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)

@@ -105,9 +105,9 @@ void fields(auto& archive, ArgumentInfo& argument) {
 
 void fields(auto& archive, KernelSignature& kernel) {
     auto& [name, arguments, attributes, local_size, needs_share, failure, sees_groups, local_bytes,
-           obstacle, may_wait] = kernel;
+           may_defeat, may_wait] = kernel;
     archive(name, arguments, attributes, local_size, needs_share, failure, sees_groups, local_bytes,
-            obstacle, may_wait);
+            may_defeat, may_wait);
 }
 
 void fields(auto& archive, CompiledProgram& program) {

@@ -6,6 +6,7 @@
 #include "compiler/frontend/clang_session.hpp"
 #include "compiler/frontend/read_outline.hpp"
 #include "compiler/frontend/resolve_source.hpp"
+#include "compiler/rewrite/engine_needs.hpp"
 #include "compiler/rewrite/portability.hpp"
 #include "compiler/rewrite/split_rewriter.hpp"
 
@@ -80,6 +81,7 @@ CompiledProgram compile(const ResolvedSource& resolved, const BuildOptions& opti
     program.whole_source = edits.apply();
 
     program.kernels = rewrite_for_shares(*checked.outline, edits);
+    note_engine_needs(*checked.outline, program.kernels);
     if (std::ranges::any_of(program.kernels, &KernelSignature::needs_share_argument)) {
         program.split_source = edits.apply();
     }

@@ -141,7 +141,19 @@ public:
         return true;
     }
 
+    bool VisitExpr(clang::Expr* expression) {
+        const QualType type = expression->getType();
+        if (!type.isNull() && type.isVolatileQualified() && current() != nullptr) {
+            current()->has_volatile_access = true;
+        }
+        return true;
+    }
+
     bool VisitDeclRefExpr(clang::DeclRefExpr* name) {
+        if (llvm::isa<clang::VarDecl>(name->getDecl()) && current() != nullptr &&
+            name->getType().getAddressSpace() == clang::LangAS::opencl_global) {
+            current()->uses_global_variable = true;
+        }
         if (is_undefined(*name->getDecl()) && name->isNonOdrUse() == clang::NOUR_None) {
             note(&Function::undefined_use, position(name->getLocation()) + ": error: '" +
                                                name->getDecl()->getNameAsString() +
@@ -169,6 +181,12 @@ public:
     }
 
     bool VisitVarDecl(clang::VarDecl* variable) {
+        const QualType type = variable->getType();
+        if (type.getAddressSpace() == clang::LangAS::opencl_local && current() != nullptr &&
+            !variable->isInvalidDecl() && !type->isIncompleteType()) {
+            current()->local_memory_bytes +=
+                program_.context.getTypeSizeInChars(type).getQuantity();
+        }
         const auto* attribute = variable->getAttr<clang::CleanupAttr>();
         if (attribute == nullptr) return true;
         if (const auto id = find(*attribute->getFunctionDecl())) {
@@ -225,9 +243,15 @@ private:
         return find(*body_);
     }
 
-    void note(std::string Function::*field, const std::string& text) {
+    /// The function whose definition is being read, if any.
+    Function* current() {
         const std::optional<FunctionId> id = body_ ? find(*body_) : std::nullopt;
-        if (id && (outline_.functions[*id].*field).empty()) outline_.functions[*id].*field = text;
+        return id ? &outline_.functions[*id] : nullptr;
+    }
+
+    void note(std::string Function::*field, const std::string& text) {
+        Function* function = current();
+        if (function != nullptr && (function->*field).empty()) function->*field = text;
     }
 
     bool note_hidden(SourceLocation location, const std::string& what) {

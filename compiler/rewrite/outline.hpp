@@ -36,6 +36,9 @@ struct Function {
     bool has_parameters = false;
     bool is_static = false;
     bool has_builtin_name = false;
+    bool has_volatile_access = false;
+    bool uses_global_variable = false;  ///< A program-scope one that is not `constant`.
+    std::uint64_t local_memory_bytes = 0;
     /// Something in the body that may ask where it runs in a way that no call shows.
     std::string hidden_behaviour;
     /// A diagnostic for the body's first use of a function or variable that is never defined.

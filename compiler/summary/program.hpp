@@ -51,8 +51,8 @@ struct KernelSignature {
     /// The size of the `local` variables that the kernel declares or reaches.
     std::uint64_t local_memory_bytes = 0;
 
-    /// Why the CPU engine cannot run the kernel, as far as the source shows. Empty when it can.
-    std::string engine_obstacle;
+    /// It reaches recursion, assembly or another feature that the CPU engine lacks.
+    bool may_defeat_engine = false;
 
     /// It reaches an atomic or a volatile access, the only ways to see another group's progress.
     bool may_wait_for_groups = true;

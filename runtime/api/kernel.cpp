@@ -2,7 +2,6 @@
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/info.hpp"
-#include "runtime/members/engine/engine_objects.hpp"
 
 namespace yoke::runtime::api {
 namespace {
@@ -106,17 +105,6 @@ cl_int CL_API_CALL get_kernel_info(cl_kernel handle, cl_kernel_info name, std::s
     });
 }
 
-/// The CPU engine learns a kernel's own local memory only by generating code, so only when asked.
-cl_ulong local_memory_of(const Kernel& kernel) {
-    Member& lead = kernel.context().machine().team.lead();
-    auto* on_engine = dynamic_cast<EngineKernel*>(kernel.code()->kernel_on(lead, Variant::whole));
-    if (!on_engine) return kernel.local_memory_bytes();
-    // Scratch also holds large private arrays, which do not count against the device's limit.
-    const std::uint64_t scratch_bytes = on_engine->code_for({*on_engine})->native->scratch_bytes();
-    return kernel.local_memory_bytes() +
-           std::min(scratch_bytes, lead.profile().local_memory_bytes / 2);
-}
-
 cl_int CL_API_CALL get_work_group_info(cl_kernel handle, cl_device_id device,
                                        cl_kernel_work_group_info name, std::size_t capacity,
                                        void* value, std::size_t* size_out) noexcept {
@@ -131,7 +119,8 @@ cl_int CL_API_CALL get_work_group_info(cl_kernel handle, cl_device_id device,
                 return reply.value<scheduler::Triple>(kernel.signature().required_local_size);
             case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
                 return reply.value<std::size_t>(as_warp_width(limits.preferred_multiple));
-            case CL_KERNEL_LOCAL_MEM_SIZE: return reply.value<cl_ulong>(local_memory_of(kernel));
+            case CL_KERNEL_LOCAL_MEM_SIZE:
+                return reply.value<cl_ulong>(kernel.local_memory_bytes());
             case CL_KERNEL_PRIVATE_MEM_SIZE:
                 return reply.value<cl_ulong>(limits.private_memory_bytes);
             default: InfoReply::unknown();

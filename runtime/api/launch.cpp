@@ -65,12 +65,13 @@ std::unique_ptr<Work> checked_launch(const Kernel& kernel, LaunchShape shape,
     }
     check_local_size(shape, kernel, lead);
     // Drivers count a few bytes of their own in a kernel's use, which must not make a full one
-    // fail.
+    // fail. The engine has room for any variables that it can compile.
     constexpr std::uint64_t driver_allowance_bytes = 128;
-    require(arguments.local_bytes() <= lead.local_memory_bytes &&
-                kernel.limits().local_memory_bytes + arguments.local_bytes() <=
-                    lead.local_memory_bytes + driver_allowance_bytes,
-            CL_OUT_OF_RESOURCES, "the kernel needs more than CL_DEVICE_LOCAL_MEM_SIZE");
+    const std::uint64_t own_bytes = lead.is_engine ? 0 : kernel.limits().local_memory_bytes;
+    require(
+        arguments.local_bytes() <= lead.local_memory_bytes &&
+            own_bytes + arguments.local_bytes() <= lead.local_memory_bytes + driver_allowance_bytes,
+        CL_OUT_OF_RESOURCES, "the kernel needs more than CL_DEVICE_LOCAL_MEM_SIZE");
     return launch_work(
         {kernel.code(), std::move(arguments), shape, !is_given && !kernel.signature().sees_groups});
 }

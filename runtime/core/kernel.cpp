@@ -13,9 +13,7 @@ std::uint64_t CapturedArguments::local_bytes() const {
 
 Kernel::Kernel(Program& program, Ref<KernelCode> code)
     : program_(ref_to(program)), code_(std::move(code)) {
-    const MemberKernel* on_lead = code_->kernel_on(code_->machine().team.lead(), Variant::whole);
-    require(on_lead, CL_INVALID_KERNEL_DEFINITION, "the lead member cannot make the kernel");
-    limits_ = &on_lead->limits();
+    limits_ = &code_->kernel_on(code_->home(), Variant::whole)->limits();
     constexpr std::uint64_t max_argument_bytes = 1 << 20;
     for (const compiler::ArgumentInfo& argument : signature().arguments) {
         const std::uint64_t size =

@@ -32,7 +32,7 @@ public:
     static constexpr ObjectKind kind = ObjectKind::kernel;
     static constexpr cl_int invalid_code = CL_INVALID_KERNEL;
 
-    /// Throws ApiError if the lead cannot make the kernel.
+    /// Throws ApiError if no member can make the kernel.
     Kernel(Program& program, Ref<KernelCode> code);
     ~Kernel() override;
 
@@ -44,7 +44,7 @@ public:
     const Ref<KernelCode>& code() const { return code_; }
     const compiler::KernelSignature& signature() const { return code_->signature(); }
 
-    /// On the lead, which is what the application is told.
+    /// On its home member, which is what the application is told.
     const KernelLimits& limits() const { return *limits_; }
 
     /// The argument must be of the matching kind, and a value of its size.

@@ -33,17 +33,31 @@ const compiler::KernelSummary& KernelCode::summary() {
     });
 }
 
-MemberKernel* KernelCode::kernel_on(Member& member, Variant variant) {
-    const auto make = [&]() -> std::unique_ptr<MemberKernel> {
-        MemberProgram* program = executable_.build_on(member, variant).program.get();
+const KernelCode::Made& KernelCode::made_on(Member& member, Variant variant) {
+    return slot(member, variant).get([&]() -> Made {
+        const auto& [program, failure] = executable_.build_on(member, variant);
+        if (!program) return {nullptr, failure};
         try {
-            return program ? program->make_kernel(signature_.name) : nullptr;
+            return {program->make_kernel(signature_), {}};
         } catch (const ApiError& error) {
             log(LogLevel::info, "{} on {}: {}", signature_.name, member.name(), error.what());
-            return nullptr;
+            return {nullptr, error.what()};
         }
-    };
-    return slot(member, variant).get(make).get();
+    });
+}
+
+Member& KernelCode::home() {
+    return *home_.get([this] {
+        const Team& team = machine().team;
+        if (kernel_on(team.lead(), Variant::whole)) return &team.lead();
+        std::string failures;
+        for (const auto& member : team.members) {
+            const Made& made = made_on(*member, Variant::whole);
+            if (made.kernel) return member.get();
+            if (failures.find(made.failure) == std::string::npos) failures += made.failure + '\n';
+        }
+        throw ApiError(CL_INVALID_KERNEL_DEFINITION, failures);
+    });
 }
 
 const compiler::KernelSummary* KernelCode::summary_if_ready() {

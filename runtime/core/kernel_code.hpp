@@ -23,7 +23,13 @@ public:
 
     /// Both may take seconds. The kernel is null if the member cannot build it.
     const compiler::KernelSummary& summary();
-    MemberKernel* kernel_on(Member& member, Variant variant);
+    MemberKernel* kernel_on(Member& member, Variant variant) {
+        return made_on(member, variant).kernel.get();
+    }
+
+    /// The member that whole launches go to: the lead, or else the first that can build the kernel.
+    /// Throws ApiError with the members' reasons if none can.
+    Member& home();
 
     /// Both return at once, and start the work in the background if it has not been done.
     const compiler::KernelSummary* summary_if_ready();
@@ -46,7 +52,13 @@ public:
     bool are_splits_forbidden() const { return splits_forbidden_; }
 
 private:
-    Lazy<std::unique_ptr<MemberKernel>>& slot(Member& member, Variant variant) {
+    struct Made {
+        std::unique_ptr<MemberKernel> kernel;
+        std::string failure;
+    };
+
+    const Made& made_on(Member& member, Variant variant);
+    Lazy<Made>& slot(Member& member, Variant variant) {
         return member_kernels_[member.index()][static_cast<std::size_t>(variant)];
     }
 
@@ -55,7 +67,8 @@ private:
     Executable& executable_;
     const compiler::KernelSignature& signature_;
     Lazy<compiler::KernelSummary> summary_;
-    std::vector<std::array<Lazy<std::unique_ptr<MemberKernel>>, 2>> member_kernels_;
+    std::vector<std::array<Lazy<Made>, 2>> member_kernels_;
+    Lazy<Member*> home_;
     std::atomic<bool> splits_forbidden_{false};
     std::atomic<std::uint64_t> unwritten_arguments_{0};  ///< A bit for each of the first 64.
     std::atomic<unsigned> partial_launches_{0};

@@ -14,7 +14,11 @@ constexpr double assumed_link_bytes_per_second = 8e9;
 
 class LaunchWork final : public Work {
 public:
-    explicit LaunchWork(Launch&& launch) : launch_(std::move(launch)), submitter_(launch_) {}
+    explicit LaunchWork(Launch&& launch) : launch_(std::move(launch)), submitter_(launch_) {
+        // Asking at enqueue starts any code generation, so queued kernels compile side by side.
+        if (machine().settings.policy != Policy::by_weight)
+            whole_member_ = member_for_whole(launch_, false);
+    }
 
     bool run(Execution& execution) override {
         const bool may_block = execution.options().may_block;
@@ -33,20 +37,23 @@ private:
     const std::string& name() const { return launch_.code->signature().name; }
 
     bool run_whole(Execution& execution) {
-        Member& lead = machine().team.lead();
+        if (!whole_member_)
+            whole_member_ = member_for_whole(launch_, execution.options().may_block);
+        if (!whole_member_) return false;
+        Member& member = *whole_member_;
         if (placement_->wants_timing || machine().stats) execution.time_operations();
         if (needs_summary_first()) {
             if (!execution.options().may_block) return false;
             launch_.code->summary();
         }
         // Waiting with the buffers locked would hold up commands that need not wait.
-        if (!execution.is_clear_for(lead)) return false;
+        if (!execution.is_clear_for(member)) return false;
         const StorageLock lock(submitter_.lock_order(), execution);
-        if (!lock || !execution.is_clear_for(lead)) return false;
+        if (!lock || !execution.is_clear_for(member)) return false;
 
-        if (submitter_.is_in_place_on(lead)) {
-            submitter_.submit_whole(lead, execution);
-        } else if (!move_and_submit_whole(lead, execution)) {
+        if (submitter_.is_in_place_on(member)) {
+            submitter_.submit_whole(member, execution);
+        } else if (!move_and_submit_whole(member, execution)) {
             return false;
         }
         if (placement_->wants_timing) {
@@ -62,7 +69,7 @@ private:
         const auto is_at_risk = [this](const CapturedArguments::Argument& argument) {
             const Buffer* buffer = argument.buffer.get();
             return buffer && (buffer->flags() & lent_read_only) == lent_read_only &&
-                   buffer->storage().memory_of(machine().team.lead()) != MemoryId::host;
+                   buffer->storage().memory_of(*whole_member_) != MemoryId::host;
         };
         return !launch_.code->summary_if_known() &&
                std::ranges::any_of(launch_.arguments.list, is_at_risk);
@@ -206,6 +213,8 @@ private:
 
     Launch launch_;
     ShareSubmitter submitter_;
+    Member* whole_member_ =
+        nullptr;  ///< Null until it is known which member has code for the launch.
     std::optional<Placement> placement_;  ///< Kept between attempts: the policy counts launches.
 };
 

@@ -1,6 +1,8 @@
 #include "runtime/core/placement.hpp"
 
+#include "runtime/core/launch_form.hpp"
 #include "runtime/core/launch_plan.hpp"
+#include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -32,12 +34,12 @@ bool fits_device(const Launch& launch, const DeviceProfile& device) {
     return true;
 }
 
-bool fits_kernel(const Launch& launch, Member& member, bool is_twin) {
-    const MemberKernel* kernel = launch.code->kernel_on(member, launch.code->share_variant());
-    if (!kernel) return false;
+/// May wait for a compiler.
+bool fits_kernel(const Launch& launch, Member& member, Variant variant) {
+    if (has_code_on(member, launch, variant, true) != true) return false;
     // NVIDIA's driver runs larger groups than it reports for a kernel, and programs rely on that.
-    if (is_twin) return true;
-    const KernelLimits& limits = kernel->limits();
+    if (is_twin_of_lead(member, launch.code->machine().team)) return true;
+    const KernelLimits& limits = launch.code->kernel_on(member, variant)->limits();
     return scheduler::volume(launch.shape.local_size) <= limits.max_group_items &&
            limits.local_memory_bytes + launch.arguments.local_bytes() <=
                member.profile().local_memory_bytes;
@@ -82,14 +84,14 @@ std::optional<Placement> try_split(const Launch& launch, Weights weights, bool w
 
     bool all_ready = true;
     for (const MemberWeight& part : weights) {
-        all_ready &= code.is_ready_on(team[part.member], code.share_variant());
+        all_ready &=
+            has_code_on(team[part.member], launch, code.share_variant(), false).has_value();
     }
     if (!all_ready && !waits) return std::nullopt;
 
     const std::size_t wanted = weights.size();
-    keep_members(launch, weights, [&](Member& member) {
-        return fits_kernel(launch, member, is_twin_of_lead(member, team));
-    });
+    keep_members(launch, weights,
+                 [&](Member& member) { return fits_kernel(launch, member, code.share_variant()); });
     if (weights.size() < 2) return whole("no other member can run it", true);
     return weights.size() == wanted ? placement : judged(plan_launch(launch, *summary, weights));
 }
@@ -105,6 +107,7 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
     if (const std::string& failure = code.signature().rewrite_failure; !failure.empty()) {
         return whole(failure, true);
     }
+    if (&code.home() != &machine.team.lead()) return whole("the lead cannot compile it", true);
     if (code.are_splits_forbidden()) return whole("a member failed to take its share", true);
 
     if (machine.settings.policy == Policy::by_weight) {
@@ -121,6 +124,22 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
     }
     return try_split(launch, std::move(proposal.weights), false)
         .value_or(whole("other members were still preparing it"));
+}
+
+Member* member_for_whole(const Launch& launch, bool may_block) {
+    KernelCode& code = *launch.code;
+    Member& home = code.home();
+    if (has_code_on(home, launch, Variant::whole, may_block) == true) return &home;
+    if (!may_block) return nullptr;
+    for (const auto& member : code.machine().team.members) {
+        if (fits_device(launch, member->profile()) &&
+            fits_kernel(launch, *member, Variant::whole)) {
+            return member.get();
+        }
+    }
+    const std::string failure(code.kernel_on(home, Variant::whole)->prepare(form_of(launch)));
+    log(LogLevel::error, "{}", failure);
+    throw ApiError(CL_INVALID_PROGRAM_EXECUTABLE, failure);
 }
 
 }  // namespace yoke::runtime

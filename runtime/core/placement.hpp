@@ -8,7 +8,7 @@ namespace yoke::runtime {
 
 /// Where the policy wants a launch to run.
 struct Placement {
-    PlanCache::Plan split;  ///< Null to run whole on the lead.
+    PlanCache::Plan split;  ///< Null to run whole.
     WholeReason reason;
     bool wants_timing = false;      ///< Of a whole launch, for `auto` to learn from.
     PlanCache::Plan refused_split;  ///< Keeps the reason's text alive.
@@ -17,5 +17,9 @@ struct Placement {
 /// Asks the policy, and checks that its wish is safe and that the members can meet it. Nothing if
 /// the answer must wait for a compiler and the caller may not; `auto` never waits.
 std::optional<Placement> place_launch(const Launch& launch, bool may_block);
+
+/// The kernel's home member, or failing that any that can take this launch. Null if the answer must
+/// wait for a compiler and the caller may not. Throws ApiError if there is none.
+Member* member_for_whole(const Launch& launch, bool may_block);
 
 }  // namespace yoke::runtime

@@ -1,8 +1,27 @@
 #include "runtime/core/program.hpp"
 
+#include "runtime/core/kernel_code.hpp"
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
+namespace {
+
+/// The engine generates code at launch, too late to tell the program of a kernel that it lacks the
+/// features for. Returns the log of those kernels that no other member can take.
+std::string homeless_kernels(Executable& executable) {
+    std::string log;
+    const auto& kernels = executable.compiled().kernels;
+    for (std::size_t index = 0; index < kernels.size(); ++index) {
+        try {
+            if (kernels[index].may_defeat_engine) executable.kernel(index)->home();
+        } catch (const ApiError& error) {
+            log += error.what();
+        }
+    }
+    return log;
+}
+
+}  // namespace
 
 cl_int Program::build(const std::string& options) {
     {
@@ -41,6 +60,10 @@ cl_int Program::compile(BuildState& state) const {
     const auto& [program, failure] = executable->build_on(machine.team.lead(), Variant::whole);
     state.log += failure;
     if (!program) return CL_BUILD_PROGRAM_FAILURE;
+    if (const std::string homeless = homeless_kernels(*executable); !homeless.empty()) {
+        state.log += homeless;
+        return CL_BUILD_PROGRAM_FAILURE;
+    }
     state.status = CL_BUILD_SUCCESS;
     state.executable = std::move(executable);
     return CL_SUCCESS;

@@ -1,5 +1,6 @@
 #include "runtime/core/share_submitter.hpp"
 
+#include "runtime/core/launch_form.hpp"
 #include "runtime/memory/coherence.hpp"
 #include "runtime/support/error.hpp"
 
@@ -80,8 +81,10 @@ ShareSubmitter::BoundArguments ShareSubmitter::arguments_on(Member& member,
     return bound;
 }
 
-void ShareSubmitter::submit(Member& member, const operation::Launch& operation,
+void ShareSubmitter::submit(Member& member, operation::Launch operation,
                             Execution& execution) const {
+    std::optional<compiler::Specialisation> form;
+    if (operation.kernel.is_specialised()) operation.form = &form.emplace(form_of(launch_));
     const Ticket& ticket = execution.submit(member, operation);
     for (Storage* storage : storages_) storage->users.add(ticket);
     if (launch_.code->machine().stats) {

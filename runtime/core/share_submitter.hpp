@@ -14,8 +14,7 @@ public:
     std::span<Storage* const> lock_order() const { return lock_order_; }
 
     /// When the member has all the bytes, and alone has those that the kernel could write, it does
-    /// not
-    /// matter which the kernel touches.
+    /// not matter which the kernel touches.
     bool is_in_place_on(Member& member) const;
 
     /// Whether no other member has been given any part of the buffers.
@@ -37,7 +36,7 @@ private:
 
     const Team& team() const { return launch_.code->machine().team; }
     BoundArguments arguments_on(Member& member, const Execution& execution) const;
-    void submit(Member& member, const operation::Launch& operation, Execution& execution) const;
+    void submit(Member& member, operation::Launch operation, Execution& execution) const;
 
     const Launch& launch_;
     Storages storages_;  ///< In the order of a share's accesses.

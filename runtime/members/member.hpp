@@ -16,7 +16,8 @@ namespace yoke::runtime {
 class MemberProgram {
 public:
     virtual ~MemberProgram() = default;
-    virtual std::unique_ptr<MemberKernel> make_kernel(const std::string& name) = 0;
+    /// Throws ApiError with the reason if the member cannot run the kernel.
+    virtual std::unique_ptr<MemberKernel> make_kernel(const compiler::KernelSignature& kernel) = 0;
 };
 
 struct MemberOptions {

@@ -6,6 +6,7 @@
 #include <span>
 #include <variant>
 
+#include "compiler/native/native_kernel.hpp"
 #include "compiler/summary/program.hpp"
 #include "scheduler/block.hpp"
 #include "scheduler/launch_shape.hpp"
@@ -35,11 +36,25 @@ struct KernelLimits {
     std::uint64_t private_memory_bytes = 0;
 };
 
+/// How far the code for one form of launch has come.
+enum class Preparation : std::uint8_t { claimed, under_way, ready, failed };
+
 /// A kernel as one member built it. Any thread may launch it.
 class MemberKernel {
 public:
     virtual ~MemberKernel() = default;
     virtual const KernelLimits& limits() const = 0;
+
+    /// Whether it needs code of its own for each form of launch.
+    virtual bool is_specialised() const { return false; }
+
+    /// Never blocks. One caller only is told `claimed`, and should have prepare() called.
+    virtual Preparation claim_preparation(const compiler::Specialisation&) {
+        return Preparation::ready;
+    }
+
+    /// May take seconds. Returns why there is no code for that form, or nothing.
+    virtual std::string_view prepare(const compiler::Specialisation&) { return {}; }
 };
 
 /// One of the three is set, or none for a null pointer.
@@ -56,6 +71,8 @@ struct Launch {
     std::span<const BoundArgument> arguments;
     scheduler::LaunchShape shape;
     bool member_picks_local_size = false;
+    /// For a specialised kernel, which must have been prepared for it.
+    const compiler::Specialisation* form = nullptr;
 };
 
 /// The block's other end is `host`. A blocking transfer has ended when it has been submitted.

@@ -83,7 +83,9 @@ VendorProgram::VendorProgram(const VendorDevice& device, cl_context context,
                                device.profile.name, code, build_log));
 }
 
-std::unique_ptr<MemberKernel> VendorProgram::make_kernel(const std::string& name) {
+std::unique_ptr<MemberKernel> VendorProgram::make_kernel(
+    const compiler::KernelSignature& signature) {
+    const std::string& name = signature.name;
     cl_int code = CL_SUCCESS;
     cl_kernel kernel = device_.api.clCreateKernel(program_.get(), name.c_str(), &code);
     check_vendor(code, "create a kernel");

@@ -63,7 +63,7 @@ public:
     VendorProgram(const VendorDevice& device, cl_context context, const std::string& source,
                   const std::string& options);
 
-    std::unique_ptr<MemberKernel> make_kernel(const std::string& name) override;
+    std::unique_ptr<MemberKernel> make_kernel(const compiler::KernelSignature& signature) override;
 
 private:
     const VendorDevice& device_;

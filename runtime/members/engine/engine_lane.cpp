@@ -61,7 +61,8 @@ void EngineLane::dispatch(bool is_tiny, auto work, const SignalRef& signal) {
 
 void EngineLane::start(const operation::Launch& launch, const SignalRef& signal) {
     auto& kernel = static_cast<EngineKernel&>(launch.kernel);
-    std::shared_ptr<EngineCode> code = kernel.code_for(launch);
+    std::shared_ptr<EngineCode> code = kernel.code_for(*launch.form);
+    if (!code->native) throw ApiError(CL_INVALID_PROGRAM_EXECUTABLE, code->failure);
     EngineLaunch prepared{code->native.get(), launch.shape};
     SmallVector<std::shared_ptr<HostMemory>, 4> owners;
     for (const auto& [value, memory, local_bytes] : launch.arguments) {

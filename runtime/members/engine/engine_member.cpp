@@ -12,8 +12,8 @@ public:
     EngineProgram(EngineSource source, KernelLimits limits)
         : source_(std::make_shared<EngineSource>(std::move(source))), limits_(limits) {}
 
-    std::unique_ptr<MemberKernel> make_kernel(const std::string& name) override {
-        return std::make_unique<EngineKernel>(source_, name, limits_);
+    std::unique_ptr<MemberKernel> make_kernel(const compiler::KernelSignature& kernel) override {
+        return std::make_unique<EngineKernel>(source_, kernel, limits_);
     }
 
 private:

@@ -3,51 +3,48 @@
 #include <fmt/core.h>
 
 #include "runtime/support/error.hpp"
-#include "runtime/support/log.hpp"
 
 namespace yoke::runtime {
-namespace {
 
-bool are_distinct(std::span<const BoundArgument> arguments) {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-        if (!arguments[i].memory) continue;
-        const std::span<std::byte> a = EngineAllocation::of(*arguments[i].memory).bytes();
-        for (const BoundArgument& earlier : arguments.first(i)) {
-            if (!earlier.memory) continue;
-            const std::span<std::byte> b = EngineAllocation::of(*earlier.memory).bytes();
-            if (a.data() < b.data() + b.size() && b.data() < a.data() + a.size()) return false;
-        }
-    }
-    return true;
+EngineKernel::EngineKernel(std::shared_ptr<const EngineSource> source,
+                           const compiler::KernelSignature& signature, KernelLimits limits)
+    : source_(std::move(source)),
+      name_(signature.name),
+      limits_(limits),
+      may_wait_for_groups_(signature.may_wait_for_groups) {
+    limits_.local_memory_bytes = signature.local_memory_bytes;
+    if (!signature.may_defeat_engine) return;
+    // Only a trial tells, since the doubtful code may be dead.
+    compiler::Specialisation trial;
+    if (signature.required_local_size[0] != 0) trial.local_size = signature.required_local_size;
+    const std::string& failure = code_for(trial)->failure;
+    if (!failure.empty()) throw ApiError(CL_BUILD_PROGRAM_FAILURE, failure);
 }
 
-bool has_small_ids(const scheduler::LaunchShape& shape) {
-    constexpr std::uint64_t limit = std::uint64_t{1} << 31;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (shape.global_offset[axis] + shape.global_size[axis] >= limit) return false;
-    }
-    return true;
-}
-
-}  // namespace
-
-std::shared_ptr<EngineCode> EngineKernel::code_for(const operation::Launch& launch) {
-    const compiler::Specialisation wanted{launch.shape.local_size, are_distinct(launch.arguments),
-                                          has_small_ids(launch.shape)};
+EngineKernel::Slot& EngineKernel::slot_for(const compiler::Specialisation& form) {
     const std::scoped_lock lock(mutex_);
-    std::shared_ptr<EngineCode>& code = code_[wanted];
-    if (!code) {
+    return code_[form];
+}
+
+Preparation EngineKernel::claim_preparation(const compiler::Specialisation& form) {
+    Slot& slot = slot_for(form);
+    if (const auto* code = slot.peek()) {
+        return (*code)->native ? Preparation::ready : Preparation::failed;
+    }
+    return slot.claim_request() ? Preparation::claimed : Preparation::under_way;
+}
+
+const std::shared_ptr<EngineCode>& EngineKernel::code_for(const compiler::Specialisation& form) {
+    return slot_for(form).get([&] {
         compiler::NativeBuild build =
-            source_->compile(source_->text, source_->options, name_, wanted);
-        code = std::make_shared<EngineCode>();
+            source_->compile(source_->text, source_->options, name_, form);
+        auto code = std::make_shared<EngineCode>();
         code->native = std::move(build.kernel);
         if (!code->native) {
             code->failure = fmt::format("the CPU engine cannot compile {}: {}", name_, build.log);
-            log(LogLevel::error, "{}", code->failure);
         }
-    }
-    if (!code->native) throw ApiError(CL_INVALID_PROGRAM_EXECUTABLE, code->failure);
-    return code;
+        return code;
+    });
 }
 
 }  // namespace yoke::runtime

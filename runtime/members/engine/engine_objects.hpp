@@ -49,28 +49,38 @@ struct EngineSource {
     NativeCompiler compile;
     std::string text;
     std::string options;
-    /// One group can only see another's progress through an atomic or a volatile access.
-    bool may_wait_for_groups = text.find("atom") != text.npos || text.find("volatile") != text.npos;
 };
 
 class EngineKernel final : public MemberKernel {
 public:
-    EngineKernel(std::shared_ptr<const EngineSource> source, std::string name, KernelLimits limits)
-        : source_(std::move(source)), name_(std::move(name)), limits_(limits) {}
+    /// Throws ApiError, with the compiler's log, if the kernel uses what the engine lacks.
+    EngineKernel(std::shared_ptr<const EngineSource> source,
+                 const compiler::KernelSignature& signature, KernelLimits limits);
 
     const KernelLimits& limits() const override { return limits_; }
 
-    bool may_wait_for_groups() const { return source_->may_wait_for_groups; }
+    bool is_specialised() const override { return true; }
+    Preparation claim_preparation(const compiler::Specialisation& form) override;
+    std::string_view prepare(const compiler::Specialisation& form) override {
+        return code_for(form)->failure;
+    }
 
-    /// Compiles on first use. Throws ApiError, with the compiler's log, if that fails.
-    std::shared_ptr<EngineCode> code_for(const operation::Launch& launch);
+    bool may_wait_for_groups() const { return may_wait_for_groups_; }
+
+    /// Compiles on first use.
+    const std::shared_ptr<EngineCode>& code_for(const compiler::Specialisation& form);
 
 private:
+    using Slot = Lazy<std::shared_ptr<EngineCode>>;
+
+    Slot& slot_for(const compiler::Specialisation& form);
+
     std::shared_ptr<const EngineSource> source_;
     std::string name_;
     KernelLimits limits_;
+    bool may_wait_for_groups_;
     std::mutex mutex_;
-    std::map<compiler::Specialisation, std::shared_ptr<EngineCode>> code_;
+    std::map<compiler::Specialisation, Slot> code_;
 };
 
 }  // namespace yoke::runtime
