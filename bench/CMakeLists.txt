@@ -19,6 +19,6 @@ target_link_libraries(yoke-workloads PRIVATE
 # The inputs must be the same bits on every host.
 target_compile_options(yoke-workloads PRIVATE -ffp-contract=off)
 
-add_executable(yoke-bench bench_main.cpp compare/process.cpp)
+add_executable(yoke-bench bench_main.cpp compare/process.cpp compare/start_up.cpp)
 target_link_libraries(yoke-bench PRIVATE yoke_bench_reporting)
 add_dependencies(yoke-bench yoke-workloads)

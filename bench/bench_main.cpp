@@ -3,9 +3,12 @@
 #include <deque>
 #include <fstream>
 #include <iostream>
+#include <iterator>
+#include <sstream>
 
 #include "bench/compare/process.hpp"
 #include "bench/compare/report.hpp"
+#include "bench/compare/start_up.hpp"
 #include "bench/json.hpp"
 #include "bench/options.hpp"
 
@@ -51,7 +54,31 @@ void write_file(const std::string& path, const std::string& text) {
     if (!(file << text << std::flush)) throw std::runtime_error("cannot write " + path);
 }
 
+Words chosen_workloads(const BenchOptions& options) {
+    Words command = options.suite.arguments();
+    command.insert(command.begin(), {sibling_program("yoke-workloads"), "--list"});
+    const Outcome outcome = run_process(command, current_environment());
+    if (outcome.exit_status != 0) throw std::runtime_error("the workloads cannot be listed");
+    std::istringstream names(outcome.output);
+    return {std::istream_iterator<std::string>(names), {}};
+}
+
+bool compare_start_up(BenchOptions options) {
+    const Words workloads = chosen_workloads(options);
+    options.suite.only.clear();
+    const Words command = workloads_command(options);
+    std::vector<Launcher> launchers{
+        {"Yoke", under_yoke(command, options.yoke_options), current_environment()}};
+    std::deque<LoneDriver> drivers;
+    for (const std::string& library : options.peers) {
+        launchers.push_back({library, command, drivers.emplace_back(library).environment()});
+    }
+    std::cout << start_up_report(launchers, workloads, options.rounds);
+    return true;
+}
+
 bool compare(const BenchOptions& options) {
+    if (options.start_up) return compare_start_up(options);
     Contender yoke{"Yoke"};
     std::vector<Contender> peers;
     std::deque<LoneDriver> drivers;

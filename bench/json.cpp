@@ -25,6 +25,7 @@ void visit_fields(auto& measurement, const auto& visit) {
     visit("host_bytes", measurement.host_bytes);
     visit("peak_resident_bytes", measurement.peak_resident_bytes);
     visit("passes", measurement.passes);
+    visit("first_result_ms", measurement.first_result_ms);
 }
 
 }  // namespace

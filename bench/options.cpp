@@ -68,7 +68,10 @@ BenchOptions parse_bench_options(int argc, char** argv) {
     add_suite_options(app, options.suite);
     app.add_option("--rounds", options.rounds, "Processes to run for each platform")
         ->check(CLI::Range(1, 1000));
-    app.add_option("--json", options.json_file, "Also write every round's results to this file");
+    CLI::Option* json = app.add_option("--json", options.json_file,
+                                       "Also write every round's results to this file");
+    app.add_flag("--start-up", options.start_up, "Time source to first result, cold and cached")
+        ->excludes(json);
 
     char** const separator = std::find(argv + 1, argv + argc, std::string_view("--"));
     if (separator != argv + argc) options.yoke_options.assign(separator + 1, argv + argc);

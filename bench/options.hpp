@@ -33,6 +33,7 @@ struct BenchOptions {
     SuiteOptions suite;
     std::vector<std::string> peers;
     int rounds = 3;
+    bool start_up = false;
     std::string json_file;
     std::vector<std::string> yoke_options;
 };

@@ -67,37 +67,43 @@ Outcome run_process(std::vector<std::string> arguments, std::vector<std::string>
     return {WEXITSTATUS(status), std::move(output)};
 }
 
+void set_variable(std::vector<std::string>& environment, const std::string& name,
+                  const std::string& value) {
+    std::erase_if(environment,
+                  [&](const std::string& entry) { return entry.starts_with(name + '='); });
+    environment.push_back(name + '=' + value);
+}
+
+ScratchFolder::ScratchFolder() {
+    std::string folder = std::filesystem::temp_directory_path() / "yoke-bench-XXXXXX";
+    if (mkdtemp(folder.data()) == nullptr) fail(errno, "make " + folder);
+    path_ = folder;
+}
+
+ScratchFolder::~ScratchFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+}
+
 LoneDriver::LoneDriver(const std::string& library) {
     const bool is_path = library.find('/') != std::string::npos;
     if (is_path && !std::filesystem::is_regular_file(library)) fail(ENOENT, "find " + library);
-    std::string folder = std::filesystem::temp_directory_path() / "yoke-bench-XXXXXX";
-    if (mkdtemp(folder.data()) == nullptr) fail(errno, "make " + folder);
-    folder_ = folder;
-    std::ofstream(folder_ / "peer.icd")
+    std::ofstream(folder_.path() / "peer.icd")
         << (is_path ? std::filesystem::absolute(library).string() : library) << '\n';
     if (is_path) library_folder_ = std::filesystem::absolute(library).parent_path();
 }
 
-LoneDriver::~LoneDriver() {
-    std::error_code ignored;
-    std::filesystem::remove_all(folder_, ignored);
-}
-
 std::vector<std::string> LoneDriver::environment() const {
     std::vector<std::string> environment = current_environment();
-    std::erase_if(environment, [](const std::string& entry) {
-        return entry.starts_with("OCL_ICD_VENDORS=") || entry.starts_with("OCL_ICD_FILENAMES=");
-    });
+    std::erase_if(environment,
+                  [](const std::string& entry) { return entry.starts_with("OCL_ICD_FILENAMES="); });
     // CUDA's loader needs the trailing slash.
-    environment.push_back("OCL_ICD_VENDORS=" + folder_.string() + "/");
+    set_variable(environment, "OCL_ICD_VENDORS", folder_.path().string() + "/");
     if (!library_folder_.empty()) {
         // Intel's runtime brings its own oneTBB, which must not reach the other platforms.
         std::string path = library_folder_.string() + ":" + library_folder_.parent_path().string();
         if (const char* inherited = std::getenv("LD_LIBRARY_PATH")) (path += ":") += inherited;
-        std::erase_if(environment, [](const std::string& entry) {
-            return entry.starts_with("LD_LIBRARY_PATH=");
-        });
-        environment.push_back("LD_LIBRARY_PATH=" + path);
+        set_variable(environment, "LD_LIBRARY_PATH", path);
     }
     return environment;
 }

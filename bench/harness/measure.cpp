@@ -25,14 +25,18 @@ private:
 class Trial {
 public:
     Trial(Device& device, const Workload& workload, Size size)
-        : job_(device, workload, size), steps_(workload.prepare(job_)) {}
+        : job_(device, workload, size),
+          first_result_ms_(since_start_.elapsed_ms()),
+          steps_(workload.prepare(job_)) {}
 
     /// Returns the outputs' hash.
     uint64_t check_round_trip() {
         memory_.resume();
         job_.poison_buffers();
         job_.poison_results();
+        const Stopwatch stopwatch;
         execute(blocking);
+        first_result_ms_ += stopwatch.elapsed_ms();
         return check();
     }
 
@@ -62,6 +66,7 @@ public:
         measurement.host_bytes = measurement.transfer_bytes = job_.host_bytes();
         measurement.peak_resident_bytes = memory_.peak_bytes();
         measurement.passes = steps_.passes;
+        measurement.first_result_ms = first_result_ms_;
     }
 
 private:
@@ -85,7 +90,9 @@ private:
         return outcome.first;
     }
 
+    Stopwatch since_start_;
     Job job_;
+    double first_result_ms_;
     Steps steps_;
     PeakMemory memory_;
     std::optional<std::pair<uint64_t, int>> verified_;

@@ -32,7 +32,8 @@ struct Measurement {
     size_t transfer_bytes = 0;  ///< In one round trip, inputs and outputs.
     size_t host_bytes = 0;
     size_t peak_resident_bytes = 0;
-    int passes = 1;  ///< Runs in the kernels-only time. A round trip has one.
+    double first_result_ms = 0;  ///< The build, if this workload made it, and the first round trip.
+    int passes = 1;              ///< Runs in the kernels-only time. A round trip has one.
     std::array<std::optional<Timing>, all_modes.size()> timings;
 
     /// The part of the blocking round trip that the kernels do not account for, from 0 to 1.
