@@ -6,6 +6,7 @@ yoke_library(yoke_cpu
         barrier_regions.cpp
         carried_values.cpp
         coalesce_work_items.cpp
+        combine_atomics.cpp
         generate_code.cpp
         group_function.cpp
         idle_work_items.cpp
@@ -15,4 +16,5 @@ yoke_library(yoke_cpu
         prepare_kernel.cpp
         region_copy.cpp
         staging.cpp
-    USES yoke_analysis yoke_builtins yoke_vector yoke_llvm)
+        vector_stores.cpp
+    USES yoke_analysis yoke_builtins yoke_native yoke_vector yoke_llvm)

@@ -49,7 +49,7 @@ void initialise(InstructionSet instruction_set) {
 
 /// Buffers made from the application's own memory, and pointer casts, break the alignment of types.
 void distrust_alignment(Instruction& instruction) {
-    if (instruction.isAtomic()) return;
+    if (instruction.isAtomic() || instruction.hasMetadata(LLVMContext::MD_nontemporal)) return;
     const Align kept(instruction.isVolatile() ? 8 : 1);
     if (auto* load = dyn_cast<LoadInst>(&instruction))
         load->setAlignment(std::min(load->getAlign(), kept));

@@ -187,7 +187,8 @@ GroupFunction make_group_function(Function& kernel) {
     kernel.eraseFromParent();
     add_prologue(groups);
     answer_queries(groups);
-    return {groups, extra(groups, scratch), extra(groups, first_x), extra(groups, end_x)};
+    return {groups, extra(groups, launch), extra(groups, scratch), extra(groups, first_x),
+            extra(groups, end_x)};
 }
 
 std::uint64_t place_in_scratch(const GroupFunction& groups) {

@@ -11,6 +11,7 @@ constexpr std::uint64_t local_padding_bytes = 256;
 /// A function that takes a kernel's arguments and then these, and runs part of a row of groups.
 struct GroupFunction {
     llvm::Function& function;
+    llvm::Value* launch;  ///< The NativeLaunch.
     llvm::Value* scratch;
     llvm::Value* first_x;
     llvm::Value* end_x;

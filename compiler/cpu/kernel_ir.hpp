@@ -36,6 +36,15 @@ inline std::vector<llvm::CallInst*> calls_of(llvm::Function& kernel, llvm::Strin
     return found;
 }
 
+inline std::vector<llvm::ReturnInst*> returns_of(llvm::Function& function) {
+    std::vector<llvm::ReturnInst*> found;
+    for (llvm::BasicBlock& block : function) {
+        if (auto* end = llvm::dyn_cast<llvm::ReturnInst>(block.getTerminator()))
+            found.push_back(end);
+    }
+    return found;
+}
+
 inline unsigned axis_of(const llvm::CallInst& query) {
     return llvm::cast<llvm::ConstantInt>(query.getArgOperand(0))->getZExtValue();
 }

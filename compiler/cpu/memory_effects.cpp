@@ -130,9 +130,9 @@ bool talks_to_other_groups(const Function& kernel) {
         }
         if (!instruction.isAtomic() && !instruction.isVolatile()) return false;
         const auto* update = dyn_cast<AtomicRMWInst>(&instruction);
-        const bool only_counts = update && update->use_empty() &&
-                                 update->getOperation() != AtomicRMWInst::Xchg &&
-                                 update->getOrdering() == AtomicOrdering::Monotonic;
+        // Its ordering matters only to a reader, and a reader would count by itself.
+        const bool only_counts =
+            update && update->use_empty() && update->getOperation() != AtomicRMWInst::Xchg;
         const Effects effects = effects_of(instruction);
         return !only_counts && (effects.reads.has_global() || effects.writes.has_global());
     });

@@ -11,12 +11,14 @@
 
 #include "compiler/builtins/vector_math.hpp"
 #include "compiler/cpu/coalesce_work_items.hpp"
+#include "compiler/cpu/combine_atomics.hpp"
 #include "compiler/cpu/generate_code.hpp"
 #include "compiler/cpu/idle_work_items.hpp"
 #include "compiler/cpu/link_image.hpp"
 #include "compiler/cpu/local_memory.hpp"
 #include "compiler/cpu/prepare_kernel.hpp"
 #include "compiler/cpu/staging.hpp"
+#include "compiler/cpu/vector_stores.hpp"
 #include "compiler/vector/order_loops.hpp"
 #include "compiler/vector/widen_masks.hpp"
 
@@ -75,6 +77,9 @@ public:
         dump("cleaned");
         widen_masks(groups.function, context_);
         run_llvm(groups.function, "adce");
+        stream_stores(groups, packet, context_);
+        split_masked_stores(groups.function, context_);
+        combine_atomics(groups.function, context_);
 
         lower_vector_math(module_, context_);
         const std::uint64_t scratch_bytes = place_in_scratch(groups);

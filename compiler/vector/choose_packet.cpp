@@ -98,9 +98,9 @@ private:
     bool is_wide(const Value* value) const { return shapes_.of(value).is_varying; }
 
     double registers(const Type* type) const {
-        const std::uint64_t bits = type->isPointerTy()    ? 64
-                                   : type->isIntegerTy(1) ? 32
-                                                          : type->getPrimitiveSizeInBits();
+        const std::uint64_t bits = type->isPointerTy()           ? 64
+                                   : type->isIntOrIntVectorTy(1) ? 32 * component_count(type)
+                                                                 : type->getPrimitiveSizeInBits();
         return std::max(1.0, static_cast<double>(bits) * lanes_ / context_.register_bits());
     }
 
@@ -168,14 +168,18 @@ private:
         if (!shape.is_varying) return shape.is_guess ? one + 1 : one;
         const double whole = registers(instruction.getType());
         if (isa<ExtractElementInst, InsertElementInst>(instruction)) {
+            const Value* index = instruction.getOperand(instruction.getNumOperands() - 1);
+            if (!isa<ConstantInt>(index)) return lanes_ * 6;
             // Components of small vectors are shifted into place, and others shuffled.
             const Type* vector = instruction.getOperand(0)->getType();
             return (vector->getPrimitiveSizeInBits() <= 32 ? 2 : 5) *
                    registers(vector->getScalarType());
         }
-        if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy(64))
-            return one * lanes_;
-        return one * whole;
+        if (instruction.isIntDivRem() && instruction.getType()->isIntOrIntVectorTy(64)) {
+            return one * lanes_ * component_count(instruction.getType());
+        }
+        // Values of more than four registers push each other out to the stack.
+        return one * whole + std::max(0.0, whole - 4) / 2;
     }
 
     const Shapes& shapes_;
@@ -186,14 +190,16 @@ private:
 
 }  // namespace
 
-Packet choose_packet(Function& kernel, WorkingCopy& copy, const KernelGraph& graph,
-                     const PassContext& context) {
+Estimate scalar_estimate(Function& kernel, const PassContext& context) {
+    return {{}, context.is_enabled("scalar-if-faster") ? scalar_cost(kernel, context) : HUGE_VAL};
+}
+
+Estimate choose_packet(WorkingCopy& copy, const KernelGraph& graph, const PassContext& context,
+                       Estimate best) {
     const unsigned one_register = context.register_bits() / 32;
     const unsigned widest =
         context.is_enabled("wide-packets") ? std::min(4 * one_register, max_lanes) : one_register;
-    Packet best;
-    double best_cost =
-        context.is_enabled("scalar-if-faster") ? scalar_cost(kernel, context) : HUGE_VAL;
+
     for (unsigned axis = 0; axis < 3; ++axis) {
         // Neighbours along the first axis are the likeliest to share cache lines and branches.
         const double handicap = axis == 0 ? 1 : 1.4;
@@ -206,8 +212,7 @@ Packet choose_packet(Function& kernel, WorkingCopy& copy, const KernelGraph& gra
             const PacketCost cost(shapes, context);
             if (lanes > one_register && cost.size() > max_wide_instructions) break;
             const double estimate = cost.per_item() * handicap;
-            if (estimate < best_cost)
-                std::tie(best, best_cost) = std::pair(shapes.packet, estimate);
+            if (estimate < best.cost) best = {shapes.packet, estimate};
         }
     }
     return best;

@@ -4,9 +4,17 @@
 
 namespace yoke::compiler::packets {
 
-/// The packet in which the kernel is estimated to run fastest, which may be a single work-item.
+struct Estimate {
+    Packet packet;
+    double cost = 0;  ///< For one work-item.
+};
+
+/// The kernel as it stands, run one work-item at a time.
+Estimate scalar_estimate(llvm::Function& kernel, const PassContext& context);
+
+/// The packet in which the copy is estimated to run fastest, or `best` if none beats that.
 /// `graph` is the copy's.
-Packet choose_packet(llvm::Function& kernel, WorkingCopy& copy, const KernelGraph& graph,
-                     const PassContext& context);
+Estimate choose_packet(WorkingCopy& copy, const KernelGraph& graph, const PassContext& context,
+                       Estimate best);
 
 }  // namespace yoke::compiler::packets

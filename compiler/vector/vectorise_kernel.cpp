@@ -1,8 +1,6 @@
 #include "compiler/vector/vectorise_kernel.hpp"
 
 #include <llvm/ADT/DepthFirstIterator.h>
-
-#include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -11,7 +9,6 @@
 
 #include "compiler/cpu/memory_effects.hpp"
 #include "compiler/vector/choose_packet.hpp"
-
 #include "compiler/vector/packet_values.hpp"
 
 namespace yoke::compiler {
@@ -159,17 +156,44 @@ Packet warp_packet(const Specialisation& specialisation) {
     return {warp_size, axis};
 }
 
+bool moves_vectors(Function& kernel) {
+    return any_of(instructions(kernel), [](Instruction& access) {
+        return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isVectorTy();
+    });
+}
+
+/// Leaves the form of the kernel that is estimated to run fastest in `copy`. Nothing if its loops
+/// are of no use to the analysis.
+std::optional<Packet> choose_form(Function& kernel, bool needs_lockstep, PassContext& context,
+                                  std::optional<WorkingCopy>& copy) {
+    Estimate best = scalar_estimate(kernel, context);
+    if (!needs_lockstep && context.is_enabled("whole-vectors") && moves_vectors(kernel)) {
+        const KernelGraph graph(copy.emplace(kernel, Vectors::whole).function());
+        if (graph.is_regular()) best = choose_packet(*copy, graph, context, best);
+    }
+    const Estimate before_splitting = best;
+    if (best.packet.lanes == 1 || context.is_enabled("split-vectors")) {
+        const KernelGraph graph(copy.emplace(kernel, Vectors::apart).function());
+        if (!graph.is_regular()) return std::nullopt;
+        if (needs_lockstep) return warp_packet(context.specialisation);
+        best = choose_packet(*copy, graph, context, best);
+    }
+    if (best.packet.lanes > 1 && best.cost == before_splitting.cost) {
+        copy.emplace(kernel, Vectors::whole);
+        context.remarks.push_back({"whole-vectors", true, "vector types keep their layout"});
+    }
+    return best.packet;
+}
+
 std::optional<Refusal> vectorise(Function& kernel, bool needs_lockstep, PassContext& context,
                                  Packet& packet) {
     if (auto refusal = check_kernel(kernel, context)) return refusal;
     const auto& sizes = context.specialisation.local_size;
-    WorkingCopy copy(kernel);
-    {
-        const KernelGraph graph(copy.function());
-        if (!graph.is_regular()) return Refusal{"a loop is irreducible or never ends"};
-        packet = needs_lockstep ? warp_packet(context.specialisation)
-                                : choose_packet(kernel, copy, graph, context);
-    }
+    std::optional<WorkingCopy> chosen_copy;
+    const std::optional<Packet> chosen = choose_form(kernel, needs_lockstep, context, chosen_copy);
+    if (!chosen) return Refusal{"a loop is irreducible or never ends"};
+    WorkingCopy& copy = chosen_copy.value();
+    packet = *chosen;
     if (packet.lanes == 1) return Refusal{"packets are estimated to be slower"};
     const std::uint64_t row = sizes[packet.axis];
     if (needs_lockstep && row % warp_size != 0 && row != sizes[0] * sizes[1] * sizes[2]) {

@@ -1,6 +1,7 @@
 #include "compiler/vector/working_copy.hpp"
 
 #include <llvm/Analysis/Utils/Local.h>
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -76,7 +77,44 @@ Value* as_extension(Instruction& instruction, IRBuilder<>& builder) {
     return nullptr;
 }
 
-void rewrite_instructions(Function& function) {
+/// One component of an integer vector, by scalar arithmetic as far back as that is simple.
+Value* component_alone(Value* vector, unsigned index, IRBuilder<>& builder, int depth) {
+    if (Value* known = findScalarElement(vector, index)) return known;
+    auto* whole = dyn_cast<Instruction>(vector);
+    const auto* call = dyn_cast<MinMaxIntrinsic>(vector);
+    if (depth == 0 || !whole ||
+        !(call ||
+          isa<BinaryOperator, ICmpInst, SelectInst, SExtInst, ZExtInst, TruncInst>(whole))) {
+        return builder.CreateExtractElement(vector, index);
+    }
+    const auto part = [&](Value* operand) {
+        return operand->getType()->isVectorTy()
+                   ? component_alone(operand, index, builder, depth - 1)
+                   : operand;
+    };
+    if (call) {
+        Value* left = part(call->getLHS());
+        return builder.CreateBinaryIntrinsic(call->getIntrinsicID(), left, part(call->getRHS()));
+    }
+    Instruction* made = whole->clone();
+    made->mutateType(whole->getType()->getScalarType());
+    for (Use& use : made->operands()) use.set(part(use));
+    return builder.Insert(made);
+}
+
+/// Coordinates in an `int2` must be seen as progressions even when vectors stay whole.
+Value* as_coordinate(Instruction& instruction, IRBuilder<>& builder) {
+    constexpr int max_depth = 5;
+    Value* vector = nullptr;
+    std::uint64_t index = 0;
+    if (!match(&instruction, m_ExtractElt(m_Value(vector), m_ConstantInt(index))) ||
+        !instruction.getType()->isIntegerTy(32) || index >= component_count(vector->getType())) {
+        return nullptr;
+    }
+    return component_alone(vector, index, builder, max_depth);
+}
+
+void rewrite_instructions(Function& function, Vectors vectors) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         const auto* hint = dyn_cast<IntrinsicInst>(&instruction);
         if (hint && hint->getType()->isVoidTy() &&
@@ -85,7 +123,8 @@ void rewrite_instructions(Function& function) {
             continue;
         }
         IRBuilder<> builder(&instruction);
-        Value* replacement = scalarised(instruction, builder);
+        Value* replacement = vectors == Vectors::apart ? scalarised(instruction, builder)
+                                                       : as_coordinate(instruction, builder);
         if (!replacement) replacement = as_extension(instruction, builder);
         if (replacement) replace(instruction, replacement);
     }
@@ -228,12 +267,12 @@ Value* call_query(IRBuilder<>& builder, StringRef name, unsigned axis) {
 
 }  // namespace
 
-WorkingCopy::WorkingCopy(Function& kernel) {
+WorkingCopy::WorkingCopy(Function& kernel, Vectors vectors) {
     ValueToValueMapTy copies;
     // Source lines must still belong to the kernel when the code goes back into it.
     if (MDNode* scope = kernel.getMetadata(LLVMContext::MD_dbg)) copies.MD()[scope].reset(scope);
     function_ = CloneFunction(&kernel, copies);
-    rewrite_instructions(*function_);
+    rewrite_instructions(*function_, vectors);
 
     std::vector<AllocaInst*> variables;
     for (Instruction& instruction : instructions(*function_)) {
@@ -245,8 +284,9 @@ WorkingCopy::WorkingCopy(Function& kernel) {
     const WeakVH lane_count = call_query(builder, lane_query, 1);
     for (AllocaInst* variable : variables) widen_variable(*variable, lane, lane_count);
 
-    run_passes(*function_, {createExpandReductionsPass(), createScalarizerPass(),
-                            createEarlyCSEPass(), createDeadCodeEliminationPass(),
+    run_passes(*function_, {createExpandReductionsPass()});
+    if (vectors == Vectors::apart) run_passes(*function_, {createScalarizerPass()});
+    run_passes(*function_, {createEarlyCSEPass(), createDeadCodeEliminationPass(),
                             createLowerSwitchPass(), createFixIrreduciblePass()});
     unify_exits();
     run_passes(*function_, {createUnreachableBlockEliminationPass(), createLoopSimplifyPass(),

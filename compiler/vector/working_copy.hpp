@@ -5,12 +5,16 @@
 
 namespace yoke::compiler::packets {
 
-/// A copy of a kernel in the form that the analysis expects: arithmetic on scalars, two-way
+/// What becomes of OpenCL's vector types. Components kept apart waste no lanes on `dot` or `.x`.
+/// Vectors kept whole lie in registers as they do in memory, so loads and stores shuffle nothing.
+enum class Vectors : std::uint8_t { apart, whole };
+
+/// A copy of a kernel in the form that the analysis expects: indices in scalars, two-way
 /// branches, one return, and simplified loops in LCSSA form. Private variables have room for a
 /// whole packet. The copy leaves the module when this is destroyed.
 class WorkingCopy {
 public:
-    explicit WorkingCopy(llvm::Function& kernel);
+    WorkingCopy(llvm::Function& kernel, Vectors vectors);
     ~WorkingCopy();
     WorkingCopy(const WorkingCopy&) = delete;
     WorkingCopy& operator=(const WorkingCopy&) = delete;

@@ -6,6 +6,7 @@ yoke_test(cpu_test
         coalesce_test.cpp
         engine.cpp
         generated_kernel_test.cpp
+        global_memory_test.cpp
         kernel_generator.cpp
         native_code_test.cpp
     USES yoke_compiler_client yoke_opencl_loader)

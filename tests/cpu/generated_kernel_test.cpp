@@ -43,6 +43,9 @@ TEST_P(GeneratedKernels, AgreeWithOclgrindWithAllPassesNoneAndSome) {
     const std::vector<std::string> passes = optional_passes(), targets = instruction_sets();
     Specialisation mixed = specialise(kernel.launch, {passes[seed / 2 % passes.size()]});
     mixed.disabled_passes.emplace_back(seed % 2 == 0 ? "vectorise" : "scalar-if-faster");
+    // Without these two, small launches stream their stores and vectors always stay whole.
+    mixed.disabled_passes.emplace_back("cache-if-small");
+    if (seed % 4 == 1) mixed.disabled_passes.emplace_back("split-vectors");
     mixed.instruction_set = targets[seed / 2 % targets.size()];
     mixed.buffers_are_distinct = seed % 3 != 0;
     mixed.ids_are_small = seed % 5 != 0;

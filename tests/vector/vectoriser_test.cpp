@@ -64,6 +64,11 @@ constexpr Case cases[] = {
     {"LastLaneWinsASharedStore", "shared store", "if (r & 1) out[group] = i;"},
     {"BytesUnderAMask", "contiguous store",
      "if (r & 1) ((global uchar*)out)[i] = ((global const ushort*)in)[i + u];"},
+    {"WholeVectors", "vector types keep their layout",
+     "uint4 v = vload4(i, in); if (r & 1) v += v.w; vstore4(max(v * v.yxwz, 9u), i, out);"},
+    {"CoordinatesBesideWholeVectors", "contiguous load, after a test",
+     "const int2 at = clamp((int2)(i, 1) - u, 0, 200); vstore4(vload4(at.x + at.y, in) * 3, i, "
+     "out);"},
     {"NoUniformWorkForNoLane", "packets of", "out[i] = 1; if (r == 5) out[(long)u << 40] = in[1];"},
     {"UniformLoopUnderAMask", "uniform loop",
      "if (r & 1) for (int j = 0; j < u; ++j) if (in[j] & 2) out[i] += in[j + i];"},
