@@ -6,6 +6,7 @@ yoke_library(yoke_analysis
         expression_graph.cpp
         expression_loops.cpp
         flatten_kernel.cpp
+        image_calls.cpp
         lockstep.cpp
         model_export.cpp
         pointer_origins.cpp
@@ -13,4 +14,5 @@ yoke_library(yoke_analysis
         translator.cpp
         translator_builtins.cpp
         translator_control.cpp
+        translator_images.cpp
     USES yoke_summary yoke_llvm)

@@ -31,7 +31,6 @@ const llvm::GlobalVariable* changeable_variable_in(const llvm::Value& value) {
 std::string objection_to(const llvm::CallBase& call) {
     const std::optional<Builtin> builtin = builtin_of(call);
     if (!builtin) return {};
-    if (builtin->name.starts_with("write_image")) return "writes an image";
     if (!builtin->name.ends_with("_fence") || builtin->name == "get_fence" || call.arg_empty()) {
         return {};
     }
@@ -65,6 +64,7 @@ public:
         }
         if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
             object(objection_to(*call));
+            if (const std::optional<ImageCall> image = image_call_of(*call)) add(*image);
         }
         if (llvm::isa<llvm::FenceInst>(instruction)) object("orders global memory with a fence");
         if (const auto effects = memory_effects_of(instruction)) {
@@ -79,8 +79,9 @@ public:
     CollectedAccesses finish() {
         CollectedAccesses result{.whole_reason = whole_reason_};
         for (const auto& [place, guards] : guards_) {
-            const auto& [kind, argument, loop, offset, size] = place;
-            for (const NodeId guard : graph_.join_complements(guards)) {
+            const auto& [kind, argument, loop, offset, size, happens] = place;
+            for (const NodeId reached : graph_.join_complements(guards)) {
+                const NodeId guard = graph_.both(reached, happens);
                 result.accesses.push_back({argument, kind, loop, guard, offset, size});
             }
         }
@@ -125,6 +126,20 @@ private:
         }
     }
 
+    void add(const ImageCall& call) {
+        if (!call.coordinate) return;
+        const AccessKind kind = call.colour ? AccessKind::write : AccessKind::read;
+        const auto* image = llvm::dyn_cast<llvm::Argument>(call.image);
+        if (!image) {
+            object("uses an image that cannot be traced to an argument");
+            return add_anywhere(loose_.all, kind);
+        }
+        const LoopId loop = translator_.loop_of(block());
+        const NodeId guard = translator_.guard_of(block());
+        const PixelAccess pixel = translator_.pixel_of(call, image->getArgNo(), block());
+        record({image->getArgNo(), kind, loop, guard, pixel.offset}, pixel.happens);
+    }
+
     void add_anywhere(const std::set<unsigned>& arguments, AccessKind kind) {
         if (!anywhere_) anywhere_ = graph_.unknown(64, kernel_body);
         for (const unsigned argument : arguments) {
@@ -132,9 +147,13 @@ private:
         }
     }
 
-    void record(const Access& access) {
+    void record(const Access& access) { record(access, graph_.boolean(true)); }
+
+    /// `happens` is a further condition, kept apart so that it does not hide complementary guards.
+    void record(const Access& access, NodeId happens) {
         if (graph_.constant_of(access.guard) == 0) return;
-        guards_[{access.kind, access.argument, access.loop, access.offset, access.size_bytes}]
+        guards_[{access.kind, access.argument, access.loop, access.offset, access.size_bytes,
+                 happens}]
             .push_back(access.guard);
     }
 
@@ -146,7 +165,7 @@ private:
     const llvm::Instruction* instruction_ = nullptr;
     std::optional<NodeId> anywhere_;
     /// Accesses that differ only in their guards, such as stores in both arms of an `if`.
-    std::map<std::tuple<AccessKind, std::uint32_t, LoopId, NodeId, std::uint32_t>,
+    std::map<std::tuple<AccessKind, std::uint32_t, LoopId, NodeId, std::uint32_t, NodeId>,
              std::vector<NodeId>>
         guards_;
     std::string whole_reason_;

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 
+#include "compiler/analysis/image_calls.hpp"
+
 namespace yoke::compiler {
 namespace {
 
@@ -120,9 +122,8 @@ std::optional<Effects> builtin_effects(const llvm::CallBase& call, std::string_v
     if (name == "async_work_group_copy") return async_copy(call, false);
     if (name == "async_work_group_strided_copy") return async_copy(call, true);
     if (name.starts_with("atomic_") || name.starts_with("atom_")) return atomic_effects(call);
-    const bool is_image = name.starts_with("read_image") || name.starts_with("write_image") ||
-                          name.starts_with("get_image_");
-    if (is_image || is_one_of(name, {"prefetch", "wait_group_events", "get_fence"})) {
+    if (name.starts_with("get_image_") || image_call_of(call) ||
+        is_one_of(name, {"prefetch", "wait_group_events", "get_fence"})) {
         return Effects{};
     }
     return std::nullopt;

@@ -39,7 +39,8 @@ struct MemoryEffect {
     bool is_collective = false;  ///< The work-group does it once, together.
 };
 
-/// Nothing when the instruction may touch memory in a way that is not known.
+/// Nothing when the instruction may touch memory in a way that is not known. Pixels are left out;
+/// see `image_call_of`.
 std::optional<std::vector<MemoryEffect>> memory_effects_of(const llvm::Instruction& instruction);
 
 }  // namespace yoke::compiler

@@ -9,8 +9,14 @@
 
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/expression_graph.hpp"
+#include "compiler/analysis/image_calls.hpp"
 
 namespace yoke::compiler {
+
+struct PixelAccess {
+    NodeId offset = 0;   ///< In bytes. It may stand for any of the pixels that a filter blends.
+    NodeId happens = 0;  ///< A write outside the image does not.
+};
 
 /// Turns a flattened kernel's values and control flow into expressions, on demand. Whatever it does
 /// not understand becomes an `unknown` node. Flags such as `nsw` and `inbounds` are ignored.
@@ -22,6 +28,8 @@ public:
 
     /// The effect as an access to whichever object its pointer points into.
     Access access_of(const MemoryEffect& effect, const llvm::BasicBlock& place);
+    /// What a read or a write touches in its image, which is the given argument.
+    PixelAccess pixel_of(const ImageCall& call, unsigned argument, const llvm::BasicBlock& place);
     /// Whether a pointer points into the buffer of the given argument.
     NodeId points_into(const llvm::Value& pointer, unsigned argument,
                        const llvm::BasicBlock& place);
@@ -62,6 +70,13 @@ private:
                                            Lane lane);
     NodeId lane_vote(const llvm::CallBase& source, bool needs_all);
     NodeId product_of_24_bits(NodeId left, NodeId right, bool is_signed, const Block& place);
+
+    // translator_images.cpp
+    std::optional<NodeId> image_size(const ImageCall& call, Lane lane, unsigned width);
+    NodeId sampler_has(const llvm::Value& source, std::uint32_t mask, std::uint32_t bits,
+                       const Block& place);
+    NodeId pixel_index(const ImageCall& call, unsigned axis, const Block& place);
+    NodeId sum_of(const GridCoordinate& coordinate, const Block& place);
 
     // translator_control.cpp
     LoopId id_of(const llvm::Loop* loop);

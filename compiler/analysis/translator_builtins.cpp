@@ -17,6 +17,9 @@ std::optional<NodeId> Translator::call(const llvm::CallBase& source, Lane lane) 
     if (source.getIntrinsicID() == llvm::Intrinsic::expect) {
         return integer(*source.getArgOperand(0), *source.getParent());
     }
+    if (const std::optional<ImageCall> image = image_call_of(source)) {
+        return image_size(*image, lane, source.getType()->getScalarSizeInBits());
+    }
     const std::optional<Builtin> builtin = builtin_of(source);
     const auto is_integer = [](const llvm::Use& use) {
         return use->getType()->isIntOrIntVectorTy();

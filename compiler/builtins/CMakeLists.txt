@@ -38,10 +38,13 @@ add_custom_command(
 yoke_library(yoke_builtins
     SOURCES
         group_builtins.cpp
+        image_access.cpp
         lower_builtins.cpp
+        lower_images.cpp
+        pixel_codec.cpp
         scalar_library.cpp
         value_builtins.cpp
         vector_math.cpp
         "${bitcode_table}"
-    USES yoke_llvm)
+    USES yoke_analysis yoke_llvm)
 target_include_directories(yoke_builtins PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/embedded")

@@ -65,6 +65,36 @@ inline llvm::Type* with_lanes(llvm::Type* scalar, unsigned lanes) {
     return lanes == 1 ? scalar : llvm::FixedVectorType::get(scalar, lanes);
 }
 
+inline llvm::Value* lane_of(llvm::IRBuilder<>& ir, llvm::Value* value, unsigned lane) {
+    return value->getType()->isVectorTy() ? ir.CreateExtractElement(value, lane) : value;
+}
+
+inline llvm::Value* spread_like(llvm::IRBuilder<>& ir, llvm::Value* scalar,
+                                const llvm::Value* like) {
+    const unsigned lanes = lanes_of(like->getType());
+    return lanes == 1 ? scalar : ir.CreateVectorSplat(lanes, scalar);
+}
+
+inline llvm::Value* at_least_single(llvm::IRBuilder<>& ir, llvm::Value* value) {
+    if (!value->getType()->getScalarType()->isHalfTy()) return value;
+    return ir.CreateFPExt(value, value->getType()->getWithNewType(ir.getFloatTy()));
+}
+
+/// These two take reals, and give the bound for a NaN.
+inline llvm::Value* at_least(llvm::IRBuilder<>& ir, llvm::Value* value, double least) {
+    llvm::Value* bound = llvm::ConstantFP::get(value->getType(), least);
+    return ir.CreateSelect(ir.CreateFCmpOGT(value, bound), value, bound);
+}
+
+inline llvm::Value* at_most(llvm::IRBuilder<>& ir, llvm::Value* value, double greatest) {
+    llvm::Value* bound = llvm::ConstantFP::get(value->getType(), greatest);
+    return ir.CreateSelect(ir.CreateFCmpOLT(value, bound), value, bound);
+}
+
+/// Rounds reals towards zero, to integers. One that is out of range gives some value, and has no
+/// effect on any other.
+llvm::Value* cast_real(llvm::IRBuilder<>& ir, llvm::Value* value, llvm::Type* to, bool is_signed);
+
 /// Calls an outside function that touches no memory and may be called anywhere.
 llvm::Value* call_pure(llvm::IRBuilder<>& ir, llvm::StringRef name, llvm::Type* result,
                        llvm::ArrayRef<llvm::Value*> arguments);

@@ -5,6 +5,7 @@
 #include <llvm/IR/Verifier.h>
 
 #include "compiler/builtins/builtin.hpp"
+#include "compiler/builtins/lower_images.hpp"
 #include "compiler/host/kernel_printf.hpp"
 
 namespace yoke::compiler {
@@ -140,7 +141,8 @@ void lower_printf(llvm::CallInst& call) {
 std::string lower_builtins(llvm::Module& module, PassContext& context) {
     std::vector<llvm::Function*> wanted;
     for (llvm::Function& function : module) {
-        if (function.isDeclaration() && !function.isIntrinsic() && !function.use_empty()) {
+        const bool is_lowered = function.isIntrinsic() || function.getName() == image_field_name;
+        if (function.isDeclaration() && !is_lowered && !function.use_empty()) {
             wanted.push_back(&function);
         }
     }

@@ -49,20 +49,6 @@ Value* top_bit(Ir& ir, Value* value) {
     return ir.CreateIsNeg(bits_of(ir, value));
 }
 
-Value* at_least_single(Ir& ir, Value* value) {
-    if (!value->getType()->getScalarType()->isHalfTy()) return value;
-    return ir.CreateFPExt(value, value->getType()->getWithNewType(ir.getFloatTy()));
-}
-
-Value* lane_of(Ir& ir, Value* value, unsigned lane) {
-    return value->getType()->isVectorTy() ? ir.CreateExtractElement(value, lane) : value;
-}
-
-Value* spread_like(Ir& ir, Value* scalar, const Value* like) {
-    const unsigned lanes = lanes_of(like->getType());
-    return lanes == 1 ? scalar : ir.CreateVectorSplat(lanes, scalar);
-}
-
 /// Combines the lanes from first to last.
 Value* fold_lanes(Ir& ir, Value* value, llvm::function_ref<Value*(Value*, Value*)> combine) {
     Value* result = lane_of(ir, value, 0);
@@ -98,12 +84,9 @@ Value* saturate_real(Ir& ir, Value* value, const Integers& to) {
     value = at_least_single(ir, value);
     if (to.is_signed)
         value = ir.CreateSelect(ir.CreateFCmpORD(value, value), value, real(value, 0));
-    Value* least = real(value, to.is_signed ? -to.past_greatest() : 0);
-    value = ir.CreateSelect(ir.CreateFCmpOGT(value, least), value, least);
+    value = at_least(ir, value, to.is_signed ? -to.past_greatest() : 0);
     if (static_cast<int>(to.value_bits()) <= value->getType()->getFPMantissaWidth()) {
-        Value* greatest = real(value, to.past_greatest() - 1);
-        return truncate_real(
-            ir, ir.CreateSelect(ir.CreateFCmpOLT(value, greatest), value, greatest), to);
+        return truncate_real(ir, at_most(ir, value, to.past_greatest() - 1), to);
     }
     Value* fits = ir.CreateFCmpOLT(value, real(value, to.past_greatest()));
     return ir.CreateSelect(fits, truncate_real(ir, value, to),
@@ -308,8 +291,12 @@ Value* emit_conversion(const Builtin& builtin) {
                                 from.is_signed);
     }
     value = round_to_whole(ir, at_least_single(ir, value), rounding);
+    return saturates ? saturate_real(ir, value, to) : cast_real(ir, value, to.type, to.is_signed);
+}
+
+Value* cast_real(Ir& ir, Value* value, Type* to, bool is_signed) {
     // Out of range, OpenCL gives some value where LLVM gives poison.
-    return saturates ? saturate_real(ir, value, to) : ir.CreateFreeze(truncate_real(ir, value, to));
+    return ir.CreateFreeze(truncate_real(ir, value, {to, is_signed}));
 }
 
 Value* emit_load_or_store(const Builtin& builtin) {

@@ -5,6 +5,8 @@
 
 #include <cstddef>
 
+#include "compiler/builtins/lower_images.hpp"
+
 namespace yoke::compiler {
 namespace {
 
@@ -28,8 +30,18 @@ Value* load_at(IRBuilder<>& builder, Type* type, Value* base, std::uint64_t offs
     return builder.CreateLoad(type, offset_by(builder, base, offset));
 }
 
+Value* read_image(IRBuilder<>& builder, Type* type, Value* table, std::uint64_t argument,
+                  std::uint64_t offset) {
+    Value* image = load_at(builder, builder.getPtrTy(), table, argument * sizeof(void*));
+    return load_at(builder, type, image, offset);
+}
+
 Value* read_argument(IRBuilder<>& builder, Value* table, const Argument& argument) {
     Type* type = argument.getType();
+    if (argument.getParent()->getAttributes().hasParamAttr(argument.getArgNo(), image_attribute)) {
+        return read_image(builder, type, table, argument.getArgNo(),
+                          offsetof(ImageArgument, pixels));
+    }
     const bool is_pointer = type->isPointerTy() && !argument.hasByValAttr();
     Value* slot = load_at(builder, is_pointer ? type : builder.getPtrTy(), table,
                           argument.getArgNo() * sizeof(void*));
@@ -79,6 +91,20 @@ void answer_queries(Function& groups) {
     }
     for (CallInst* call : calls_of(groups, group_id_name)) {
         if (axis_of(*call) > 0) replace(*call, extra(groups, group_y + axis_of(*call) - 1));
+    }
+}
+
+void answer_image_queries(Function& groups) {
+    IRBuilder<> builder(groups.getEntryBlock().getTerminator());
+    for (CallInst* call : calls_of(groups, image_field_name)) {
+        const auto operand = [&](unsigned index) {
+            return cast<ConstantInt>(call->getArgOperand(index))->getZExtValue();
+        };
+        Value* table = load_at(builder, builder.getPtrTy(), extra(groups, launch),
+                               offsetof(NativeLaunch, arguments));
+        Value* field = read_image(builder, call->getType(), table, operand(0), operand(1));
+        cast<LoadInst>(field)->copyMetadata(*call, LLVMContext::MD_range);
+        replace(*call, field);
     }
 }
 
@@ -187,6 +213,7 @@ GroupFunction make_group_function(Function& kernel) {
     kernel.eraseFromParent();
     add_prologue(groups);
     answer_queries(groups);
+    answer_image_queries(groups);
     return {groups, extra(groups, launch), extra(groups, scratch), extra(groups, first_x),
             extra(groups, end_x)};
 }

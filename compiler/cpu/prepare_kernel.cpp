@@ -7,7 +7,9 @@
 #include "compiler/analysis/flatten_kernel.hpp"
 #include "compiler/analysis/lockstep.hpp"
 #include "compiler/analysis/translator.hpp"
+#include "compiler/builtins/builtin.hpp"
 #include "compiler/builtins/lower_builtins.hpp"
+#include "compiler/builtins/lower_images.hpp"
 #include "compiler/cpu/memory_effects.hpp"
 
 namespace yoke::compiler {
@@ -40,18 +42,6 @@ void check_calls(const Function& kernel) {
         if (!callee->isDeclaration()) {
             throw Unsupported("the call of " + callee->getName().str() + place +
                               " is recursive, or makes the kernel too large");
-        }
-    }
-}
-
-void check_arguments(const Function& kernel) {
-    const MDNode* types = kernel.getMetadata("kernel_arg_base_type");
-    const MDNode* access = kernel.getMetadata("kernel_arg_access_qual");
-    for (unsigned index = 0; index < kernel.arg_size(); ++index) {
-        const StringRef type = cast<MDString>(types->getOperand(index))->getString();
-        if (type == "sampler_t" ||
-            cast<MDString>(access->getOperand(index))->getString() != "none") {
-            throw Unsupported("it takes an image, a sampler or a pipe");
         }
     }
 }
@@ -99,6 +89,12 @@ void guard_division(BinaryOperator& division) {
                             builder.CreateSelect(negates, builder.CreateNeg(dividend), dividend));
     }
     division.setOperand(1, builder.CreateSelect(would_trap, ConstantInt::get(type, 1), divisor));
+}
+
+void guard_cast(Instruction& conversion) {
+    IRBuilder<> builder(&conversion);
+    replace(conversion, builtins::cast_real(builder, conversion.getOperand(0), conversion.getType(),
+                                            isa<FPToSIInst>(conversion)));
 }
 
 /// Relaxed options stay on the program's own instructions. On the function they would also loosen
@@ -153,7 +149,6 @@ Function& isolate_kernel(Module& module, const std::string& name) {
         kernel->getCallingConv() != CallingConv::SPIR_KERNEL) {
         throw Unsupported("the program defines no such kernel");
     }
-    check_arguments(*kernel);
     distrust_parameters(module);
     flatten_kernel(*kernel);
     check_calls(*kernel);
@@ -188,10 +183,12 @@ void make_local_accesses_volatile(Function& kernel) {
 }
 
 void inline_builtins(Function& kernel, PassContext& context) {
-    for (Instruction& instruction : instructions(kernel)) {
+    for (Instruction& instruction : make_early_inc_range(instructions(kernel))) {
         if (instruction.isIntDivRem()) guard_division(cast<BinaryOperator>(instruction));
+        if (isa<FPToSIInst, FPToUIInst>(instruction)) guard_cast(instruction);
     }
     confine_relaxed_math(kernel);
+    lower_images(kernel, context.specialisation);
     const std::string missing = lower_builtins(*kernel.getParent(), context);
     if (!missing.empty())
         throw Unsupported("it calls an unknown function\n" + missing.substr(0, missing.size() - 1));

@@ -5,7 +5,7 @@
 namespace yoke::compiler {
 
 /// Inlines the program's own functions into the kernel and drops the rest of the module. Throws
-/// Unsupported for recursion, images, inline assembly and mutable program-scope variables.
+/// Unsupported for recursion, inline assembly and mutable program-scope variables.
 llvm::Function& isolate_kernel(llvm::Module& module, const std::string& name);
 
 /// Whether the kernel counts on a warp's lockstep. Expects the built-ins not yet lowered.

@@ -14,9 +14,11 @@ constexpr LoopId kernel_body = 0;
 
 /// Arithmetic wraps at the node's width. Division by zero and over-long shifts give any value.
 enum class Op : std::uint8_t {
-    constant,  ///< `immediate`.
-    argument,  ///< The bytes of a value argument that `immediate`, an ArgumentField, names.
-    is_null,   ///< Whether pointer argument `immediate` is null.
+    constant,      ///< `immediate`.
+    argument,      ///< The bytes of a value or sampler that `immediate`, an ArgumentField, names.
+    is_null,       ///< Whether pointer argument `immediate` is null.
+    image_layout,  ///< The bytes of an image's ImageLayout that `immediate`, an ArgumentField,
+                   ///< names.
     dimensions,
     // Work-item queries, along axis `immediate`.
     group_id,
@@ -108,10 +110,10 @@ enum class AccessKind : std::uint8_t {
 struct Access {
     std::uint32_t argument = 0;
     AccessKind kind = AccessKind::read;
-    LoopId loop = kernel_body;  ///< The innermost one around the access.
-    NodeId guard = 0;           ///< Whether an iteration of `loop` makes the access.
-    NodeId offset = 0;          ///< In bytes from where the argument points.
-    std::uint32_t size_bytes = 1;
+    LoopId loop = kernel_body;     ///< The innermost one around the access.
+    NodeId guard = 0;              ///< Whether an iteration of `loop` makes the access.
+    NodeId offset = 0;             ///< In bytes from where the argument points.
+    std::uint32_t size_bytes = 1;  ///< An access to an image takes one pixel instead.
 };
 
 /// Operands come before their users, and loops after their parents.

@@ -25,7 +25,9 @@ struct Offsets {
 
 class FootprintBuilder {
 public:
-    explicit FootprintBuilder(std::uint64_t size_bytes) : buffer_{0, Wide{size_bytes} - 1} {}
+    explicit FootprintBuilder(const ArgumentValue& argument)
+        : buffer_{0, Wide{argument.buffer_size_bytes} - 1},
+          pixel_bytes_(argument.image.pixel_bytes) {}
 
     const Interval& buffer() const { return buffer_; }
 
@@ -36,11 +38,11 @@ public:
 
     void add(const Access& access, const Offsets& offsets) {
         if (!offsets.bounded) return add_anywhere(access.kind);
+        const Wide size = pixel_bytes_ != 0 ? pixel_bytes_ : access.size_bytes;
         for (const auto& [values, bounds, exact] : offsets.pieces) {
             Lattice bytes = values;
-            bytes.axes.push_back({1, access.size_bytes});
-            const Interval window =
-                intersection(buffer_, {bounds.low, bounds.high + access.size_bytes - 1});
+            bytes.axes.push_back({1, size});
+            const Interval window = intersection(buffer_, {bounds.low, bounds.high + size - 1});
             if (access.kind == AccessKind::write && exact) must_write_.add(bytes, window);
             may(access.kind).add(std::move(bytes), window);
         }
@@ -60,6 +62,7 @@ private:
     RangeUnion& may(AccessKind kind) { return kind == AccessKind::read ? may_read_ : may_write_; }
 
     Interval buffer_;
+    std::uint64_t pixel_bytes_;
     RangeUnion may_read_{RangeUnion::Rounding::outward};
     RangeUnion may_write_{RangeUnion::Rounding::outward};
     RangeUnion must_write_{RangeUnion::Rounding::inward};
@@ -130,11 +133,7 @@ std::vector<Footprint> evaluate_footprints(const KernelSummary& summary,
                                            std::span<const ArgumentValue> arguments,
                                            const GroupRange& groups) {
     if (!has_work_items(groups)) return std::vector<Footprint>(arguments.size());
-    std::vector<FootprintBuilder> builders;
-    builders.reserve(arguments.size());
-    for (const ArgumentValue& argument : arguments) {
-        builders.emplace_back(argument.buffer_size_bytes);
-    }
+    std::vector<FootprintBuilder> builders(arguments.begin(), arguments.end());
 
     if (summary.accesses) {
         Interpreter interpreter(*summary.accesses, arguments, groups);

@@ -71,7 +71,8 @@ LinearForm Interpreter::evaluate(const Node& node) {
 LinearForm Interpreter::leaf(const Node& node) {
     switch (node.op) {
         case Op::constant: return {node.immediate};
-        case Op::argument: return argument(node);
+        case Op::argument:
+        case Op::image_layout: return argument(node);
         case Op::is_null:
             if (node.immediate >= arguments_.size()) return bit(std::nullopt);
             return bit(arguments_[node.immediate].buffer_size_bytes == 0);
@@ -91,11 +92,13 @@ LinearForm Interpreter::leaf(const Node& node) {
 LinearForm Interpreter::argument(const Node& node) {
     const auto [index, offset] = ArgumentField::unpack(node.immediate);
     const std::size_t size = (node.width + 7U) / 8;
-    if (index >= arguments_.size() || offset + size > arguments_[index].bytes.size()) {
-        return arithmetic(node).any_word();
-    }
+    if (index >= arguments_.size()) return arithmetic(node).any_word();
+    const std::span<const std::byte> bytes =
+        node.op == Op::argument ? arguments_[index].bytes
+                                : std::as_bytes(std::span(&arguments_[index].image, 1));
+    if (offset + size > bytes.size()) return arithmetic(node).any_word();
     std::uint64_t value = 0;
-    std::memcpy(&value, arguments_[index].bytes.data() + offset, size);
+    std::memcpy(&value, bytes.data() + offset, size);
     return {value};
 }
 

@@ -12,7 +12,7 @@ namespace yoke::compiler {
 namespace {
 
 /// Seeds the checksum, so that a summary of another version reads as damaged.
-constexpr std::uint64_t format_version = 1;
+constexpr std::uint64_t format_version = 2;
 
 template <class T>
 concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;

@@ -3,6 +3,7 @@ yoke_test(analysis_tests
         analysed_kernel.cpp
         footprint_test.cpp
         generated_kernel_test.cpp
+        image_footprint_test.cpp
         kernel_generator.cpp
         summary_test.cpp
     USES yoke_compiler_client yoke_summary fmt::fmt)

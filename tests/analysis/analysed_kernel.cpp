@@ -1,7 +1,9 @@
 #include "tests/analysis/analysed_kernel.hpp"
 
+#include <gtest/gtest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "compiler/client/compiler_client.hpp"
@@ -9,12 +11,26 @@
 namespace yoke::compiler {
 namespace {
 
+using Bytes = std::vector<bool>;
+
 struct EmptyCache {
     std::filesystem::path folder =
         std::filesystem::temp_directory_path() / ("yoke-analysis-" + std::to_string(getpid()));
 
     ~EmptyCache() { std::filesystem::remove_all(folder); }
 };
+
+void mark(const StridedRange& range, std::size_t steps, std::uint64_t offset, Bytes& bytes) {
+    if (steps == 0) {
+        ASSERT_LE(offset + range.length_bytes, bytes.size());
+        std::fill_n(bytes.begin() + static_cast<std::ptrdiff_t>(offset), range.length_bytes, true);
+        return;
+    }
+    const auto [stride, count] = range.steps[steps - 1];
+    for (std::uint64_t index = 0; index < count; ++index) {
+        mark(range, steps - 1, offset + index * stride, bytes);
+    }
+}
 
 }  // namespace
 
@@ -32,8 +48,25 @@ std::vector<Footprint> evaluate(const KernelSummary& summary,
                                 const std::vector<Argument>& arguments, const GroupRange& groups) {
     std::vector<ArgumentValue> values;
     values.reserve(arguments.size());
-    for (const auto& [bytes, size] : arguments) values.push_back({bytes, size});
+    for (const auto& [bytes, size, image] : arguments) values.push_back({bytes, size, image});
     return evaluate_footprints(summary, values, groups);
+}
+
+Bytes bytes_in(const std::vector<StridedRange>& ranges, std::uint64_t size_bytes) {
+    Bytes bytes(size_bytes);
+    for (const StridedRange& range : ranges) {
+        std::uint64_t extent = range.length_bytes;
+        for (const auto& [stride, count] : range.steps) {
+            EXPECT_GT(stride, extent);
+            extent += stride * (count - 1);
+        }
+        mark(range, range.steps.size(), range.offset_bytes, bytes);
+    }
+    return bytes;
+}
+
+bool is_subset(const Bytes& part, const Bytes& whole) {
+    return std::ranges::equal(part, whole, std::less_equal{});
 }
 
 std::string describe(const std::vector<StridedRange>& ranges) {

@@ -15,6 +15,7 @@ KernelSummary analyse(const std::string& source, const std::string& options = ""
 struct Argument {
     std::vector<std::byte> bytes;
     std::uint64_t buffer_size_bytes = 0;
+    ImageLayout image;
 };
 
 inline Argument buffer(std::uint64_t size_bytes = 1'000'000) {
@@ -30,6 +31,11 @@ Argument value(const T& contents) {
 
 std::vector<Footprint> evaluate(const KernelSummary& summary,
                                 const std::vector<Argument>& arguments, const GroupRange& groups);
+
+/// Which of a buffer's bytes the ranges hold. Fails the test if they are malformed.
+std::vector<bool> bytes_in(const std::vector<StridedRange>& ranges, std::uint64_t size_bytes);
+
+bool is_subset(const std::vector<bool>& part, const std::vector<bool>& whole);
 
 /// Ranges as `offset+length`, with `/count*stride` for each step.
 std::string describe(const std::vector<StridedRange>& ranges);

@@ -24,33 +24,8 @@ Bytes bytes_of(const std::set<std::int64_t>& offsets) {
     return bytes;
 }
 
-void mark(const StridedRange& range, std::size_t steps, std::uint64_t offset, Bytes& bytes) {
-    if (steps == 0) {
-        ASSERT_LE(offset + range.length_bytes, bytes.size());
-        std::fill_n(bytes.begin() + static_cast<std::ptrdiff_t>(offset), range.length_bytes, true);
-        return;
-    }
-    const auto [stride, count] = range.steps[steps - 1];
-    for (std::uint64_t index = 0; index < count; ++index) {
-        mark(range, steps - 1, offset + index * stride, bytes);
-    }
-}
-
 Bytes bytes_of(const std::vector<StridedRange>& ranges) {
-    Bytes bytes(buffer_bytes);
-    for (const StridedRange& range : ranges) {
-        std::uint64_t extent = range.length_bytes;
-        for (const auto& [stride, count] : range.steps) {
-            EXPECT_GT(stride, extent);
-            extent += stride * (count - 1);
-        }
-        mark(range, range.steps.size(), range.offset_bytes, bytes);
-    }
-    return bytes;
-}
-
-bool is_subset(const Bytes& part, const Bytes& whole) {
-    return std::ranges::equal(part, whole, std::less_equal{});
+    return bytes_in(ranges, buffer_bytes);
 }
 
 /// Each body has a buffer of its own, so one run of the compiler serves them all. A mask leaves

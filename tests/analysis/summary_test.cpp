@@ -14,12 +14,11 @@ using testing::HasSubstr;
 
 /// Puts `body` on line 3.
 KernelSummary analyse_body(const std::string& body, const std::string& prelude = "") {
-    return analyse(
-        prelude +
-            "\nkernel void k(global int* p, local int* t, int n, write_only image2d_t m) {"
-            " int lid = get_local_id(0), ly = get_local_id(1);\n" +
-            body + "}",
-        "-cl-std=CL2.0");
+    return analyse(prelude +
+                       "\nkernel void k(global int* p, local int* t, int n) {"
+                       " int lid = get_local_id(0), ly = get_local_id(1);\n" +
+                       body + "}",
+                   "-cl-std=CL2.0");
 }
 
 TEST(WholeReasons, NameTheCauseAndItsLine) {
@@ -31,7 +30,6 @@ TEST(WholeReasons, NameTheCauseAndItsLine) {
         {"atomic_inc(p + 1);", "atomic"},
         {"*(volatile global int*)p = 1;", "volatile"},
         {"mem_fence(CLK_GLOBAL_MEM_FENCE);", "mem_fence"},
-        {"write_imagei(m, (int2)0, (int4)0);", "image"},
         {"total += n;", "total", "global int total;"},
         {"__asm__ volatile(\"\");", "assembly"},
         {"*(global int*)(size_t)p[0] = 1;", "pointer"},

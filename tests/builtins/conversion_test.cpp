@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "tests/builtins/engine.hpp"
@@ -77,6 +78,25 @@ INSTANTIATE_TEST_SUITE_P(Reals, SourceType, testing::ValuesIn(real_types),
 TEST(Conversions, WorkOnVectors) {
     for (const ScalarType& from : {int_type, float_type}) {
         check_cases(from, 2, conversions_from(from, "2"), conversion_operands(from));
+    }
+}
+
+TEST(Conversions, ACastOutOfRangeLeavesItsNeighboursAlone) {
+    constexpr unsigned count = 64;
+    for (const std::string& set : instruction_sets()) {
+        std::vector<float> wild(count, -5), tame(count, 7);
+        std::vector<std::uint8_t> bytes(4 * count);
+        std::vector<std::uint16_t> words(2 * count);
+        run_kernel(R"(kernel void k(global float* wild, global float* tame, global uchar4* bytes,
+                                    global ushort2* words) {
+                          float x = wild[get_global_id(0)], y = tame[get_global_id(0)];
+                          bytes[get_global_id(0)] = (uchar4)((uchar)x, (uchar)y, (uchar)x, (uchar)y);
+                          words[get_global_id(0)] = (ushort2)((ushort)x, (ushort)y);
+                      })",
+                   {wild.data(), tame.data(), bytes.data(), words.data()},
+                   {.specialisation = {.local_size = {count, 1, 1}, .instruction_set = set}});
+        EXPECT_EQ(std::ranges::count(bytes, 7), 2 * count) << set;
+        EXPECT_EQ(std::ranges::count(words, 7), count) << set;
     }
 }
 

@@ -83,7 +83,8 @@ NativeBuild build_kernel(const std::string& source, const Launch& launch) {
     const CompilerClient client(
         YOKE_COMPILE, "",
         {{"cl_khr_fp16", "cl_khr_fp64", "cl_khr_int64_base_atomics",
-          "cl_khr_int64_extended_atomics", "cl_khr_global_int32_base_atomics"}});
+          "cl_khr_int64_extended_atomics", "cl_khr_global_int32_base_atomics", "__opencl_c_images",
+          "__opencl_c_read_write_images", "cl_khr_3d_image_writes"}});
     return client.build_native("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n" + source,
                                launch.options, "k", launch.specialisation);
 }
