@@ -37,8 +37,8 @@ std::string read_source(const std::string& file) {
     return source;
 }
 
-std::string describe(const StridedRange& range) {
-    if (range.offset_bytes + range.length_bytes == SampleLaunch::buffer_bytes) {
+std::string describe(const StridedRange& range, std::uint64_t size_bytes) {
+    if (range.offset_bytes + range.length_bytes == size_bytes) {
         return range.offset_bytes == 0 ? "any byte"
                                        : fmt::format("any byte from {}", range.offset_bytes);
     }
@@ -48,10 +48,10 @@ std::string describe(const StridedRange& range) {
     return text;
 }
 
-std::string describe(const std::vector<StridedRange>& ranges) {
+std::string describe(const std::vector<StridedRange>& ranges, std::uint64_t size_bytes) {
     std::vector<std::string> parts;
     for (const StridedRange& range : ranges) {
-        if (parts.size() < max_ranges_shown) parts.push_back(describe(range));
+        if (parts.size() < max_ranges_shown) parts.push_back(describe(range, size_bytes));
     }
     if (ranges.size() > parts.size())
         parts.push_back(fmt::format("and {} more", ranges.size() - parts.size()));
@@ -73,9 +73,10 @@ void print_footprints(const KernelSignature& kernel, const SampleLaunch& launch)
             if (!ranges.empty())
                 fmt::print("    {} {} {}\n", kernel.arguments[index].name, verb, ranges);
         };
-        const std::string may_write = describe(footprints[index].may_write);
-        const std::string must_write = describe(footprints[index].must_write);
-        print("may be read:", describe(footprints[index].may_read));
+        const std::uint64_t size = launch.size_bytes(index);
+        const std::string may_write = describe(footprints[index].may_write, size);
+        const std::string must_write = describe(footprints[index].must_write, size);
+        print("may be read:", describe(footprints[index].may_read, size));
         if (may_write != must_write) print("may be written:", may_write);
         print("is written:", must_write);
     }
@@ -104,7 +105,9 @@ void print_passes(const NativeBuild& build) {
 
 void explain(const ExplainRequest& request, const runtime::Settings& settings) {
     DeviceDialect dialect{runtime::engine_profile().extensions};
-    dialect.features.insert(dialect.features.end(), {"__opencl_c_int64", "__opencl_c_fp64"});
+    dialect.features.insert(dialect.features.end(),
+                            {"__opencl_c_int64", "__opencl_c_fp64", "__opencl_c_images",
+                             "__opencl_c_read_write_images", "cl_khr_3d_image_writes"});
     const CompilerClient client(find_platform_library().parent_path() / "yoke/yoke-compile",
                                 settings.cache_folder, dialect);
 
@@ -135,8 +138,7 @@ void explain(const ExplainRequest& request, const runtime::Settings& settings) {
         print_footprints(kernel, launch);
         print_split(launch, summary);
         print_passes(client.build_native(program.whole_source, program.member_options, kernel.name,
-                                         {launch.shape().local_size, true, true,
-                                          settings.disabled_passes, settings.instruction_set}));
+                                         launch.specialisation(settings)));
         fmt::print("\n");
     }
 }

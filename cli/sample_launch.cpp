@@ -19,6 +19,21 @@ constexpr Triple usual_global_sizes[] = {{65536, 1, 1}, {1024, 1024, 1}, {128, 1
 constexpr Triple usual_local_sizes[] = {{256, 1, 1}, {16, 16, 1}, {8, 8, 4}};
 constexpr std::uint64_t max_size = std::uint64_t{1} << 31;
 constexpr std::uint64_t max_group_items = 1024;
+constexpr std::uint64_t buffer_bytes = std::uint64_t{1} << 40;
+
+constexpr compiler::PixelFormat rgba_float{0x10b5, 0x10de};
+constexpr std::uint64_t pixel_bytes = 4 * sizeof(float);
+constexpr std::uint64_t max_image_size = 1 << 16;
+constexpr compiler::SamplerBits usual_sampler =
+    compiler::sampler::address_clamp_to_edge | compiler::sampler::filter_nearest;
+
+/// The name of an image's type is `imageNd`, with `_array` for one more axis. A typedef hides it.
+std::size_t axes_of_image(std::string_view type) {
+    const std::size_t filtered = type.starts_with("image1d")   ? 1
+                                 : type.starts_with("image3d") ? 3
+                                                               : 2;
+    return filtered + (filtered < 3 && type.ends_with("_array_t") ? 1 : 0);
+}
 
 BufferFootprint as_regions(const compiler::Footprint& footprint) {
     return {runtime::region_covering(footprint.may_read, 0),
@@ -87,7 +102,9 @@ void SampleLaunch::choose_values(const std::vector<std::string>& given) {
     numbers_.clear();
     values_.clear();
     for (const compiler::ArgumentInfo& argument : kernel_.arguments) {
-        std::int64_t& number = numbers_.emplace_back(shape_.global_size[0]);
+        const bool is_sampler = argument.kind == ArgumentKind::sampler;
+        std::int64_t& number =
+            numbers_.emplace_back(is_sampler ? usual_sampler : shape_.global_size[0]);
         for (const std::string_view entry : given) {
             const std::size_t equals = entry.find('=');
             const std::int64_t value = parse_integer(entry.substr(equals + 1));
@@ -95,6 +112,7 @@ void SampleLaunch::choose_values(const std::vector<std::string>& given) {
         }
         auto& bytes =
             values_.emplace_back(argument.kind == ArgumentKind::value ? argument.size_bytes : 0);
+        if (is_sampler) bytes.resize(sizeof usual_sampler);
         // Structs and vectors are taken to be made of 32-bit fields.
         const std::size_t field =
             bytes.size() <= sizeof number && !argument.type_name.ends_with('2') ? bytes.size() : 4;
@@ -110,20 +128,47 @@ std::string SampleLaunch::description() const {
     };
     std::string text = fmt::format("{} work-items in groups of {}", sizes(shape_.global_size),
                                    sizes(shape_.local_size));
+    if (std::ranges::count(kernel_.arguments, ArgumentKind::image, &compiler::ArgumentInfo::kind) >
+        0) {
+        text += ", on RGBA float images";
+    }
     for (const std::uint32_t index : summary_.footprint_arguments) {
         text += fmt::format(", {} = {}", kernel_.arguments.at(index).name, numbers_[index]);
     }
     return text;
 }
 
-std::vector<compiler::Footprint> SampleLaunch::footprints(const GroupBox& groups) const {
-    std::vector<compiler::ArgumentValue> arguments;
-    for (std::size_t index = 0; index < values_.size(); ++index) {
-        const ArgumentKind kind = kernel_.arguments[index].kind;
-        const bool is_buffer =
-            kind == ArgumentKind::global_pointer || kind == ArgumentKind::constant_pointer;
-        arguments.push_back({values_[index], is_buffer ? buffer_bytes : 0});
+compiler::ArgumentValue SampleLaunch::argument_value(std::size_t index) const {
+    const compiler::ArgumentInfo& argument = kernel_.arguments[index];
+    if (argument.kind == ArgumentKind::global_pointer ||
+        argument.kind == ArgumentKind::constant_pointer) {
+        return {{}, buffer_bytes};
     }
+    if (argument.kind != ArgumentKind::image) return {values_[index]};
+    Triple size{1, 1, 1};
+    for (std::size_t axis = 0; axis < axes_of_image(argument.type_name); ++axis) {
+        size[axis] =
+            std::min(shape_.global_size[axis < shape_.dimensions ? axis : 0], max_image_size);
+    }
+    const std::uint64_t row = size[0] * pixel_bytes, slice = size[1] * row;
+    return {{}, size[2] * slice, {size, pixel_bytes, row, slice}};
+}
+
+compiler::Specialisation SampleLaunch::specialisation(const runtime::Settings& settings) const {
+    compiler::Specialisation result{shape_.local_size, true, true, settings.disabled_passes,
+                                    settings.instruction_set};
+    for (std::size_t index = 0; index < numbers_.size(); ++index) {
+        const ArgumentKind kind = kernel_.arguments[index].kind;
+        if (kind == ArgumentKind::image) result.image_formats.push_back(rgba_float);
+        if (kind == ArgumentKind::sampler) result.samplers.push_back(numbers_[index]);
+    }
+    return result;
+}
+
+std::vector<compiler::Footprint> SampleLaunch::footprints(const GroupBox& groups) const {
+    std::vector<compiler::ArgumentValue> arguments(values_.size());
+    for (std::size_t index = 0; index < values_.size(); ++index)
+        arguments[index] = argument_value(index);
     return evaluate_footprints(summary_, arguments,
                                {shape_.dimensions, shape_.global_offset, shape_.local_size,
                                 shape_.all_groups().end, groups.begin, groups.end});

@@ -93,6 +93,21 @@ class Explain(ProgramTest):
         narrow = self.succeed(YOKE, "explain", "--global", "64,64", "--arg", "n=8", file).stdout
         self.assertIn("Runs whole: work-groups may write the same bytes of 'out'", narrow)
 
+    def test_an_image_read_beside_the_work_item_has_a_halo_and_is_contiguous(self) -> None:
+        file = self.write(
+            "kernel void shift(image2d_t in, write_only image2d_t out, sampler_t s) {\n"
+            "    int2 p = (int2)(get_global_id(0), get_global_id(1));\n"
+            "    write_imagef(out, p, exp(read_imagef(in, s, convert_float2(p) + 1.0f)));\n"
+            "}\n"
+        )
+        linear_with_border = "s=36"
+        text = self.succeed(YOKE, "explain", "--arg", linear_with_border, file).stdout
+        self.assertIn("in may be read: 272 bytes at 8396800, 17 times 16384 apart", text)
+        self.assertIn("out is written: 256 bytes at 8396800, 16 times 16384 apart", text)
+        self.assertIn("Splits along axis 1", text)
+        self.assertIn("contiguous load", text)
+        self.assertNotIn("scattered", text)
+
     def test_bad_input_is_named(self):
         self.refuse(YOKE, "explain", self.folder / "none.cl", saying=["none.cl"])
         self.refuse(YOKE, "explain", self.write("\nkernel void k() { x; }"), saying=[":2:"])
