@@ -103,8 +103,11 @@ CodeTarget::CodeTarget(const NativeRequest& request)
     std::string error;
     const Target* target = TargetRegistry::lookupTarget(known->triple, error);
     if (target == nullptr) throw Unsupported(error);
-    machine_.reset(target->createTargetMachine(known->triple, known->processor, "", {}, Reloc::PIC_,
-                                               CodeModel::Small));
+    TargetOptions options;
+    // A short loop that straddles two fetch blocks takes a cycle more each time round.
+    options.LoopAlignment = 32;
+    machine_.reset(target->createTargetMachine(known->triple, known->processor, "", options,
+                                               Reloc::PIC_, CodeModel::Small));
     // Only the tuning follows the host's model: a hypervisor may hide features that the model has.
     const StringRef host = sys::getHostCPUName();
     if (name_ == request.host_instruction_set && host != "generic") tuning_ = host;
