@@ -199,18 +199,22 @@ public:
         range_ = llvm::APFloat::semanticsMaxExponent(largest_->getType()->getFltSemantics());
     }
 
-    Value* largest() const { return largest_; }
-    Value* apply(Value* value) const { return scale(value, range_ * 3 / 4); }
-    Value* undo(Value* value) const { return scale(value, -range_ * 3 / 4); }
+    /// At most one of these two changes a value.
+    Value* enlarge(Value* value) const { return scale(value, power(), 0); }
+    Value* shrink(Value* value) const { return scale(value, 0, -power()); }
+
+    Value* apply(Value* value) const { return scale(value, power(), -power()); }
+    Value* undo(Value* value) const { return scale(value, -power(), power()); }
 
 private:
+    int power() const { return range_ * 3 / 4; }
     Value* two_to(int power) const { return real(largest_, std::ldexp(1.0, power)); }
 
-    Value* scale(Value* value, int power_if_small) const {
+    Value* scale(Value* value, int power_if_small, int power_if_large) const {
         Value* is_small = ir_.CreateFCmpOLT(largest_, two_to(-range_ * 3 / 8));
         Value* is_large = ir_.CreateFCmpOGT(largest_, two_to(range_ / 2 - 3));
         Value* factor = ir_.CreateSelect(is_small, two_to(power_if_small), two_to(0));
-        factor = ir_.CreateSelect(is_large, two_to(-power_if_small), factor);
+        factor = ir_.CreateSelect(is_large, two_to(power_if_large), factor);
         return ir_.CreateFMul(value, spread_like(ir_, factor, value));
     }
 
@@ -229,28 +233,39 @@ Value* length(Ir& ir, Value* vector) {
     return scaling.undo(fast_length(ir, scaling.apply(vector)));
 }
 
-Value* fast_normalize(const Builtin& builtin, Value* vector) {
+/// One over the length, or one for a length of zero, in every lane.
+Value* inverse_length(const Builtin& builtin, Value* vector) {
     Ir& ir = builtin.ir;
     Value* square = dot(ir, vector, vector);
     Value* inverse = builtin.library.apply(
         ir, "rsqrt", square->getType()->isFloatTy() ? "float" : "double", square);
     Value* factor =
         ir.CreateSelect(ir.CreateFCmpOEQ(square, real(square, 0)), real(square, 1), inverse);
-    return ir.CreateFMul(vector, spread_like(ir, factor, vector));
+    return spread_like(ir, factor, vector);
+}
+
+Value* fast_normalize(const Builtin& builtin, Value* vector) {
+    return builtin.ir.CreateFMul(vector, inverse_length(builtin, vector));
+}
+
+/// Infinite lanes count as one each, and leave nothing of the others.
+Value* without_infinities(Ir& ir, Value* vector) {
+    Value* is_infinite = ir.CreateFCmpOEQ(magnitude(ir, vector), real(vector, INFINITY));
+    Value* has_infinity = fold_lanes(
+        ir, is_infinite, [&](Value* left, Value* right) { return ir.CreateOr(left, right); });
+    Value* sign = ir.CreateBinaryIntrinsic(llvm::Intrinsic::copysign, real(vector, 1), vector);
+    Value* limit = ir.CreateSelect(is_infinite, sign, ir.CreateFMul(vector, real(vector, 0)));
+    return ir.CreateSelect(has_infinity, limit, vector);
 }
 
 Value* normalize(const Builtin& builtin, Value* vector) {
     Ir& ir = builtin.ir;
+    vector = without_infinities(ir, vector);
     const Scaling scaling(ir, vector);
-    const auto is_infinite = [&](Value* size) {
-        return ir.CreateFCmpOEQ(size, real(size, INFINITY));
-    };
-    // Infinite lanes count as one each, and leave nothing of the others.
-    Value* sign = ir.CreateBinaryIntrinsic(llvm::Intrinsic::copysign, real(vector, 1), vector);
-    Value* nothing = ir.CreateFMul(vector, real(vector, 0));
-    Value* limit = ir.CreateSelect(is_infinite(magnitude(ir, vector)), sign, nothing);
-    Value* has_infinity = spread_like(ir, is_infinite(scaling.largest()), vector);
-    return fast_normalize(builtin, ir.CreateSelect(has_infinity, limit, scaling.apply(vector)));
+    // Shrinking comes last, or a lane far below the largest would underflow on the way.
+    Value* enlarged = scaling.enlarge(vector);
+    Value* factor = inverse_length(builtin, scaling.shrink(enlarged));
+    return scaling.shrink(ir.CreateFMul(enlarged, factor));
 }
 
 Value* geometric_in_full_precision(const Builtin& builtin) {

@@ -235,6 +235,15 @@ TEST(Maths, WholePowersAreExact) {
     check_cases(float_type, 1, cases, operands);
 }
 
+TEST(Maths, TheFirstPowerOfTheGreatestNumberIsFinite) {
+    for (const ScalarType& type : {float_type, double_type}) {
+        const Case cases[] = {{"pow(x, y) / 2", type, OF(x / 2), 2},
+                              {"pown(x, (int)y) / 2", type, OF(x / 2), 2},
+                              {"rootn(x, (int)y) / 2", type, OF(x / 2), 2}};
+        check_cases(type, 1, cases, {{type.greatest(), 1, 0}, {type.least(), 1, 0}});
+    }
+}
+
 TEST(Maths, LogarithmsOfWholePowersAreExact) {
     std::vector<Operands> operands;
     for (int power = 0; power <= 10; ++power) {

@@ -36,6 +36,12 @@ TEST(Geometry, NormalizeHandlesExtremesAndSpecialValues) {
                                       Floats{0.6, -0.8, 0.6, 0.8, 0, 0, -1, 0, NAN, NAN}));
 }
 
+TEST(Geometry, NormalizeKeepsALaneFarBelowTheLargest) {
+    EXPECT_THAT(output_of("for (int i = 0; i < 2; ++i) vstore2(normalize(vload2(i, in)), i, out);",
+                          {0x1p62, 0x1.234568p-60, 0x1p-50, 0x3p-149}, 4),
+                Pointwise(NanSensitiveFloatEq(), Floats{1, 0x1.234568p-122, 1, 0x3p-99}));
+}
+
 TEST(Geometry, DotAndCrossMatchWorkedValues) {
     EXPECT_EQ(
         output_of(

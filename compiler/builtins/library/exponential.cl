@@ -31,7 +31,9 @@ static double positive_power(double x, double y) {
     const bool is_exact = (excess == 0) & (trunc(y) == y);
     const bool is_huge = (y * rough_log2 > 700) & has_exponent(x) & !is_exact;
     const double power = sleef_pow(x, y * choose(is_huge, 0.5, 1));
-    return power * choose(is_huge, power, 1);
+    // The root of the greatest double rounds up, to a number whose square overflows.
+    const double limit = choose(power <= 0x1.0000000000001p512, 0x1.fffffffffffffp1023, INFINITY);
+    return choose(is_huge, fmin(power * power, limit), power);
 }
 #endif
 
