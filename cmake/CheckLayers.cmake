@@ -14,7 +14,7 @@ function(forbid folder pattern)
     endforeach()
 endfunction()
 
-set(llvm "llvm|clang|compiler/(analysis|builtins|cpu|frontend|rewrite|vector)")
+set(llvm "llvm|clang|compiler/(analysis|builtins|cpu|frontend|link|rewrite|vector)")
 forbid(scheduler "CL|llvm|clang|compiler|runtime|cli")
 forbid(compiler "scheduler|runtime|cli")
 forbid(compiler/client "${llvm}")

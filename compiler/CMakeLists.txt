@@ -43,6 +43,7 @@ find_file(YOKE_OPENCL_C_HEADER opencl-c-base.h
 add_executable(yoke-compile
     frontend/clang_session.cpp
     frontend/read_outline.cpp
+    frontend/read_symbols.cpp
     frontend/resolve_source.cpp
     client/file_snapshot.cpp
     client/protocol.cpp
@@ -50,6 +51,9 @@ add_executable(yoke-compile
     frontend/build_program.cpp
     frontend/recording_files.cpp
     frontend/source_writer.cpp
+    link/bindings.cpp
+    link/join_units.cpp
+    link/link_program.cpp
     main.cpp
     native/optional_passes.cpp
     rewrite/engine_needs.cpp

@@ -18,6 +18,7 @@
 #include "compiler/cpu/pipeline.hpp"
 #include "compiler/frontend/build_program.hpp"
 #include "compiler/frontend/clang_session.hpp"
+#include "compiler/link/link_program.hpp"
 
 namespace yoke::compiler {
 namespace {
@@ -48,7 +49,7 @@ Reply analyse(const Request& request) {
 Reply build_native(const Request& request) {
     const BuildOptions options = parse_build_options(request.options);
     NativeRequest native = request.native;
-    const bool is_plain = std::ranges::count(options.code_flags, "-cl-opt-disable") > 0;
+    const bool is_plain = options.has_flag("-cl-opt-disable");
     if (is_plain) native.specialisation.disabled_passes = optional_passes();
     llvm::LLVMContext context;
     ClangSession session(request.source, options, request.features);
@@ -62,6 +63,8 @@ Reply build_native(const Request& request) {
 Reply answer(const Request& request) {
     switch (request.kind) {
         case RequestKind::build: return build_program(request);
+        case RequestKind::compile: return compile_unit(request);
+        case RequestKind::link: return link_program(request);
         case RequestKind::analyse: return analyse(request);
         case RequestKind::native: return build_native(request);
     }

@@ -37,7 +37,8 @@ yoke_library(yoke_core
 add_library(yoke MODULE
     api/absent.cpp api/buffer.cpp api/context.cpp api/device.cpp api/dispatch.cpp api/event.cpp
     api/kernel.cpp api/launch.cpp api/map.cpp api/platform.cpp api/program.cpp api/queue.cpp
-    api/rectangle.cpp api/transfer.cpp)
+    api/rectangle.cpp api/transfer.cpp
+    api/build.cpp api/refusal.cpp)
 target_link_libraries(yoke PRIVATE yoke_core)
 # Our threads and exit handler outlive any dlclose.
 target_link_options(yoke PRIVATE

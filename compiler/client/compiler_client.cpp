@@ -40,6 +40,30 @@ auto ask(const fs::path& executable, const ReplyCache& cache, const Request& req
     return std::move(*answer);
 }
 
+std::size_t text_bytes(const Request& request) {
+    std::size_t total = request.source.size() + request.options.size();
+    for (const EmbeddedHeader& header : request.headers) total += header.source.size();
+    for (const Unit& unit : request.units) total += unit.source.size();
+    return total;
+}
+
+/// `Answer` is CompiledProgram or Translation. Any failure is in its log.
+template <class Answer>
+Answer translate(const fs::path& executable, const ReplyCache& cache, const Request& request) {
+    const auto failed = [](const std::string& cause) {
+        return Answer{CompiledProgram{.log = "error: " + cause + '\n'}};
+    };
+    if (text_bytes(request) > max_source_bytes) {
+        return failed("the source and options are larger than the limit of " +
+                      std::to_string(max_source_bytes >> 20) + " MiB");
+    }
+    try {
+        return ask(executable, cache, request, wire::decode<Answer>);
+    } catch (const CompilerFailure& failure) {
+        return failed(failure.what());
+    }
+}
+
 }  // namespace
 
 CompilerClient::CompilerClient(fs::path executable, fs::path cache_folder, DeviceDialect dialect)
@@ -48,17 +72,21 @@ CompilerClient::CompilerClient(fs::path executable, fs::path cache_folder, Devic
       dialect_(std::move(dialect)) {}
 
 CompiledProgram CompilerClient::build(const std::string& source, const std::string& options) const {
-    if (source.size() + options.size() > max_source_bytes) {
-        return {.log = "error: the source and options are larger than the limit of " +
-                       std::to_string(max_source_bytes >> 20) + " MiB\n"};
-    }
-    try {
-        return ask(executable_, ReplyCache(cache_folder_),
-                   {RequestKind::build, source, options, dialect_.features},
-                   wire::decode<CompiledProgram>);
-    } catch (const CompilerFailure& failure) {
-        return {.log = std::string("error: ") + failure.what() + '\n'};
-    }
+    return translate<CompiledProgram>(executable_, ReplyCache(cache_folder_),
+                                      {RequestKind::build, source, options, dialect_.features});
+}
+
+Translation CompilerClient::compile(const std::string& source, const std::string& options,
+                                    const std::vector<EmbeddedHeader>& headers) const {
+    Request request{RequestKind::compile, source, options, dialect_.features};
+    request.headers = headers;
+    return translate<Translation>(executable_, ReplyCache(cache_folder_), request);
+}
+
+Translation CompilerClient::link(const std::vector<Unit>& units, const std::string& options) const {
+    Request request{RequestKind::link, {}, options, dialect_.features};
+    request.units = units;
+    return translate<Translation>(executable_, ReplyCache(cache_folder_), request);
 }
 
 KernelSummary CompilerClient::analyse(const CompiledProgram& program,

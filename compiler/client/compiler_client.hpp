@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compiler/client/units.hpp"
 #include "compiler/native/native_kernel.hpp"
 #include "compiler/summary/kernel_summary.hpp"
 #include "compiler/summary/program.hpp"
@@ -26,6 +27,14 @@ public:
 
     /// Checks and resolves a program. `options` is the application's own string.
     CompiledProgram build(const std::string& source, const std::string& options) const;
+
+    /// Checks and resolves one unit, which may use what it does not define. `#include` finds the
+    /// `headers` before any file, and the first of them that has the name.
+    Translation compile(const std::string& source, const std::string& options,
+                        const std::vector<EmbeddedHeader>& headers) const;
+
+    /// Builds the units as one program, or with `-create-library` makes a library of them.
+    Translation link(const std::vector<Unit>& units, const std::string& options) const;
 
     /// Analyses one kernel of a built program. On failure the summary knows nothing, and gives the
     /// cause as its `whole_reason`.

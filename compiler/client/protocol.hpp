@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/client/units.hpp"
 #include "compiler/client/wire.hpp"
 #include "compiler/native/native_image.hpp"
 #include "compiler/summary/program.hpp"
@@ -16,7 +17,7 @@
 namespace yoke::compiler {
 
 /// Raise it with any change to a message or to a cache entry.
-constexpr std::string_view protocol_argument = "--serve=3";
+constexpr std::string_view protocol_argument = "--serve=4";
 
 /// The limit on a program's source, on each file it includes, and on its resolved text.
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
@@ -25,6 +26,8 @@ enum class RequestKind : std::uint8_t {
     build,    ///< The answer is an encoded CompiledProgram.
     analyse,  ///< The answer is a serialized KernelSummary.
     native,   ///< The answer is an encoded NativeImage.
+    compile,  ///< The answer is an encoded Translation.
+    link,     ///< The answer is an encoded Translation.
 };
 
 /// What only a request for native code needs.
@@ -42,6 +45,8 @@ struct Request {
     std::vector<std::string> features;
     std::string kernel_name;
     NativeRequest native;
+    std::vector<EmbeddedHeader> headers;  ///< To compile with.
+    std::vector<Unit> units;              ///< To link.
 };
 
 /// A path that the preprocessor looked at, found or not. A relative one stays relative, so it is
@@ -60,7 +65,15 @@ struct Reply {
 
 void fields(auto& archive, Request& request) {
     archive(request.kind, request.source, request.options, request.features, request.kernel_name,
-            request.native);
+            request.native, request.headers, request.units);
+}
+
+void fields(auto& archive, EmbeddedHeader& header) {
+    archive(header.name, header.source);
+}
+
+void fields(auto& archive, Unit& unit) {
+    archive(unit.source, unit.options, unit.takes_link_options);
 }
 
 void fields(auto& archive, NativeRequest& request) {
@@ -113,6 +126,10 @@ void fields(auto& archive, KernelSignature& kernel) {
 void fields(auto& archive, CompiledProgram& program) {
     auto& [outcome, log, kernels, whole, split, options] = program;
     archive(outcome, log, kernels, whole, split, options);
+}
+
+void fields(auto& archive, Translation& translation) {
+    archive(translation.program, translation.units);
 }
 
 /// Asked while a socket is silent. End of file alone cannot tell, because a process that the

@@ -173,11 +173,9 @@ void drop_foreign_option(const std::string& option, Words& rest) {
     }
 }
 
-}  // namespace
-
-BuildOptions parse_build_options(std::string_view text) {
+BuildOptions parse_words(Words words) {
     BuildOptions options;
-    for (Words words = split_words(text); !words.empty();) {
+    while (!words.empty()) {
         const std::string option = take_front(words);
         if (option.starts_with("-D")) {
             options.macro_directives +=
@@ -201,6 +199,26 @@ BuildOptions parse_build_options(std::string_view text) {
         }
     }
     return options;
+}
+
+}  // namespace
+
+bool BuildOptions::has_flag(std::string_view code_flag) const {
+    return std::ranges::count(code_flags, code_flag) > 0;
+}
+
+BuildOptions parse_build_options(std::string_view text) {
+    return parse_words(split_words(text));
+}
+
+LinkOptions parse_link_options(std::string_view text) {
+    Words words = split_words(text);
+    const bool creates_library = std::erase(words, "-create-library") > 0;
+    const bool enables_link_options = std::erase(words, "-enable-link-options") > 0;
+    if (enables_link_options && !creates_library) {
+        throw InvalidOptions("'-enable-link-options' needs '-create-library'");
+    }
+    return {parse_words(std::move(words)), creates_library, enables_link_options};
 }
 
 std::string language_option(int language_version) {

@@ -6,6 +6,7 @@
 #include "compiler/frontend/clang_session.hpp"
 #include "compiler/frontend/read_outline.hpp"
 #include "compiler/frontend/resolve_source.hpp"
+#include "compiler/link/join_units.hpp"
 #include "compiler/rewrite/engine_needs.hpp"
 #include "compiler/rewrite/portability.hpp"
 #include "compiler/rewrite/split_rewriter.hpp"
@@ -39,8 +40,7 @@ CheckedSource check_as(int language_version, const std::string& text, BuildOptio
     ClangSession session(text, options, features);
     Outline outline;
     session.parse([&](const ParsedProgram& program) { outline = read_outline(program); });
-    const std::string errors = link_errors(outline);
-    if (session.failed() || !errors.empty()) return {std::nullopt, session.log() + errors, options};
+    if (session.failed()) return {std::nullopt, session.log(), options};
     return {std::move(outline), session.log(), options};
 }
 
@@ -64,16 +64,29 @@ CheckedSource check(const std::string& text, const BuildOptions& options,
     return checked;
 }
 
-CompiledProgram compile(const ResolvedSource& resolved, const BuildOptions& options,
-                        const std::vector<std::string>& features) {
-    if (resolved.failed) return {.log = resolved.log};
-    const CheckedSource checked = check(resolved.text, options, features);
-    CompiledProgram program{.log = resolved.log + checked.log};
-    if (!checked.outline) return program;
+/// The application knows nothing of the names that the linker made.
+void restore_names(KernelSignature& kernel) {
+    kernel.attributes = with_original_names(kernel.attributes);
+    for (ArgumentInfo& argument : kernel.arguments) {
+        argument.name = with_original_names(argument.name);
+        argument.type_name = with_original_names(argument.type_name);
+    }
+}
+
+Reply reply_with(const auto& answer, BuildOutcome outcome, ResolvedSource resolved) {
+    return {.answer = wire::encode(answer),
+            .repeatable = outcome == BuildOutcome::built && !resolved.reads_clock,
+            .dependencies = std::move(resolved.dependencies)};
+}
+
+CompiledProgram rewrite(const std::string& text, const CheckedSource& checked) {
+    const std::string errors = checked.outline ? link_errors(*checked.outline) : "";
+    CompiledProgram program{.log = with_original_names(checked.log + errors)};
+    if (!checked.outline || !errors.empty()) return program;
     program.outcome = BuildOutcome::built;
     program.member_options = member_options(checked.options);
 
-    SourceEdits edits(resolved.text);
+    SourceEdits edits(text);
     for (const std::string name : tolerated_warnings) {
         edits.add_prologue("#pragma clang diagnostic ignored \"-W" + name + "\"\n");
     }
@@ -82,6 +95,7 @@ CompiledProgram compile(const ResolvedSource& resolved, const BuildOptions& opti
 
     program.kernels = rewrite_for_shares(*checked.outline, edits);
     note_engine_needs(*checked.outline, program.kernels);
+    std::ranges::for_each(program.kernels, restore_names);
     if (std::ranges::any_of(program.kernels, &KernelSignature::needs_share_argument)) {
         program.split_source = edits.apply();
     }
@@ -90,19 +104,45 @@ CompiledProgram compile(const ResolvedSource& resolved, const BuildOptions& opti
 
 }  // namespace
 
+CompiledProgram build_resolved(const std::string& text, const BuildOptions& options,
+                               const std::vector<std::string>& features) {
+    return rewrite(text, check(text, options, features));
+}
+
+CompiledProgram refusal_of(const InvalidOptions& error) {
+    return {BuildOutcome::invalid_options, std::string("error: ") + error.what() + '\n'};
+}
+
 Reply build_program(const Request& request) {
-    BuildOptions options;
     try {
-        options = parse_build_options(request.options);
+        const BuildOptions options = parse_build_options(request.options);
+        ResolvedSource resolved = resolve_source(request, options);
+        CompiledProgram program;
+        if (!resolved.failed) program = build_resolved(resolved.text, options, request.features);
+        program.log.insert(0, resolved.log);
+        return reply_with(program, program.outcome, std::move(resolved));
     } catch (const InvalidOptions& error) {
-        return {wire::encode(CompiledProgram{BuildOutcome::invalid_options,
-                                             std::string("error: ") + error.what() + '\n'})};
+        return {wire::encode(refusal_of(error))};
     }
-    ResolvedSource resolved = resolve_source(request.source, options, request.features);
-    const CompiledProgram program = compile(resolved, options, request.features);
-    return {.answer = wire::encode(program),
-            .repeatable = program.outcome == BuildOutcome::built && !resolved.reads_clock,
-            .dependencies = std::move(resolved.dependencies)};
+}
+
+Reply compile_unit(const Request& request) {
+    try {
+        const BuildOptions options = parse_build_options(request.options);
+        ResolvedSource resolved = resolve_source(request, options);
+        CheckedSource checked;
+        if (!resolved.failed) checked = check(resolved.text, options, request.features);
+        // Many programs link one object by itself, which then takes no second parse.
+        Translation object{rewrite(resolved.text, checked)};
+        object.program.log = resolved.log + checked.log;
+        if (checked.outline) {
+            object.program.outcome = BuildOutcome::built;
+            object.units = {{resolved.text, member_options(checked.options)}};
+        }
+        return reply_with(object, object.program.outcome, std::move(resolved));
+    } catch (const InvalidOptions& error) {
+        return {wire::encode(Translation{refusal_of(error)})};
+    }
 }
 
 }  // namespace yoke::compiler

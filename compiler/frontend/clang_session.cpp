@@ -189,6 +189,14 @@ std::unique_ptr<llvm::vfs::FileSystem> no_files() {
 
 }  // namespace
 
+std::string source_position(const clang::ASTContext& context, clang::SourceLocation location) {
+    const clang::SourceManager& sources = context.getSourceManager();
+    const clang::PresumedLoc place = sources.getPresumedLoc(sources.getFileLoc(location));
+    if (place.isInvalid()) return "an unknown line";
+    return std::string(place.getFilename()) + ':' + std::to_string(place.getLine()) + ':' +
+           std::to_string(place.getColumn());
+}
+
 ClangSession::ClangSession(const std::string& source, const BuildOptions& options,
                            const std::vector<std::string>& features)
     : source_(source),

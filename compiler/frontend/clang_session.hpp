@@ -11,6 +11,7 @@ namespace clang {
 class ASTContext;
 class CompilerInstance;
 class Preprocessor;
+class SourceLocation;
 }  // namespace clang
 
 namespace llvm {
@@ -36,6 +37,9 @@ struct ParsedProgram {
     /// Whether some version or extension of OpenCL C has a built-in function of this name.
     std::function<bool(const std::string&)> is_builtin_name;
 };
+
+/// The user's file, line and column, as a diagnostic gives them.
+std::string source_position(const clang::ASTContext& context, clang::SourceLocation location);
 
 /// Clang, set up for one source of OpenCL C. Call one of `preprocess`, `parse` and `generate_ir`,
 /// once. The arguments must outlive the session.

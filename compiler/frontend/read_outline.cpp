@@ -260,10 +260,7 @@ private:
     }
 
     std::string position(SourceLocation location) const {
-        const clang::PresumedLoc place = sources_.getPresumedLoc(sources_.getFileLoc(location));
-        if (place.isInvalid()) return "an unknown line";
-        return std::string(place.getFilename()) + ':' + std::to_string(place.getLine()) + ':' +
-               std::to_string(place.getColumn());
+        return source_position(program_.context, location);
     }
 
     /// The only macros left are OpenCL's, whose arguments are written in the source.

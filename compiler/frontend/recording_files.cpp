@@ -3,6 +3,8 @@
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/VirtualFileSystem.h>
 
+#include <filesystem>
+
 #include "compiler/client/protocol.hpp"
 
 namespace yoke::compiler {
@@ -65,8 +67,24 @@ private:
 
 }  // namespace
 
-std::unique_ptr<llvm::vfs::FileSystem> recording_files(SnapshotsByPath& seen) {
-    return std::make_unique<RecordingFileSystem>(seen);
+std::unique_ptr<llvm::vfs::FileSystem> recording_files(SnapshotsByPath& seen,
+                                                       std::span<const EmbeddedHeader> headers) {
+    auto real = std::make_unique<RecordingFileSystem>(seen);
+    if (headers.empty()) return real;
+    auto embedded = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
+    for (const auto& [name, source] : headers) {
+        // This refuses a second file of one name.
+        embedded->addFile(std::filesystem::path(embedded_header_folder).append(name).string(), 0,
+                          llvm::MemoryBuffer::getMemBufferCopy(source + '\n'));
+    }
+    // Clang searches only folders that exist, and a name may lead straight out of this one.
+    embedded->addFile(embedded_header_folder, 0, llvm::MemoryBuffer::getMemBuffer(""), std::nullopt,
+                      std::nullopt, llvm::sys::fs::file_type::directory_file);
+    auto both = std::make_unique<llvm::vfs::OverlayFileSystem>(real.release());
+    both->pushOverlay(embedded);
+    // Relative paths are always the real file system's.
+    embedded->setCurrentWorkingDirectory("/<nowhere>/<nothing>");
+    return both;
 }
 
 }  // namespace yoke::compiler

@@ -274,28 +274,32 @@ private:
 
 }  // namespace
 
-ResolvedSource resolve_source(const std::string& source, const BuildOptions& options,
-                              const std::vector<std::string>& features) {
+ResolvedSource resolve_source(const Request& request, BuildOptions options) {
+    const std::vector<std::string>& features = request.features;
+    if (!request.headers.empty()) {
+        options.include_folders.emplace(options.include_folders.begin(), embedded_header_folder);
+    }
     ResolvedSource result;
     SnapshotsByPath seen;
     // On a last line with no end, Clang finds each token's column by walking back to the line's
     // start.
-    const std::string ended = source + '\n';
+    const std::string ended = request.source + '\n';
     ClangSession session(ended, options, features);
-    session.preprocess(recording_files(seen), [&](clang::Preprocessor& preprocessor) {
-        preprocessor.setPredefines(preprocessor.getPredefines() +
-                                   device_macros(features, options.language_version) +
-                                   "# 1 \"<options>\"\n" + options.macro_directives);
-        // The preprocessor owns its callbacks and handlers.
-        auto owned = std::make_unique<Resolver>(
-            preprocessor, llvm::is_contained(features, "cl_khr_fp16"), result);
-        Resolver& resolver = *owned;
-        preprocessor.addPPCallbacks(std::move(owned));
-        for (const char* space : {"", "clang", "GCC"}) {
-            preprocessor.AddPragmaHandler(space, new PragmaCopier(resolver, space));
-        }
-        resolver.run();
-    });
+    session.preprocess(
+        recording_files(seen, request.headers), [&](clang::Preprocessor& preprocessor) {
+            preprocessor.setPredefines(preprocessor.getPredefines() +
+                                       device_macros(features, options.language_version) +
+                                       "# 1 \"<options>\"\n" + options.macro_directives);
+            // The preprocessor owns its callbacks and handlers.
+            auto owned = std::make_unique<Resolver>(
+                preprocessor, llvm::is_contained(features, "cl_khr_fp16"), result);
+            Resolver& resolver = *owned;
+            preprocessor.addPPCallbacks(std::move(owned));
+            for (const char* space : {"", "clang", "GCC"}) {
+                preprocessor.AddPragmaHandler(space, new PragmaCopier(resolver, space));
+            }
+            resolver.run();
+        });
     result.failed = session.failed();
     result.log = session.log();
     for (const auto& [path, snapshot] : seen) {

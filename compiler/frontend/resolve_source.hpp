@@ -19,7 +19,6 @@ struct ResolvedSource {
 /// Carries out includes, conditionals and the user's macros as the virtual device would. OpenCL's
 /// own macros keep their names, since each member has its own values for them. Pragmas and line
 /// numbers survive.
-ResolvedSource resolve_source(const std::string& source, const BuildOptions& options,
-                              const std::vector<std::string>& features);
+ResolvedSource resolve_source(const Request& request, BuildOptions options);
 
 }  // namespace yoke::compiler

@@ -20,6 +20,7 @@ std::string SourceEdits::apply() const {
     std::string result = prologue_;
     std::size_t copied = 0;
     for (const auto& [offset, replacement] : by_offset_) {
+        if (offset < copied) continue;
         result += source_.substr(copied, offset - copied);
         result += replacement.text;
         copied = offset + replacement.length;

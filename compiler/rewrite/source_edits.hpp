@@ -17,7 +17,7 @@ public:
     /// A name that the program does not use anywhere, and that no other `stem` gives.
     std::string fresh_name(std::string_view stem) const;
 
-    /// A later replacement of the same token wins.
+    /// A later replacement of the same token wins. One that starts inside another is void.
     void replace(const TokenSpan& token, std::string text);
 
     /// Adds whole lines before the source, after any added earlier.

@@ -4,6 +4,7 @@
 
 #include <concepts>
 
+#include "runtime/api/refusal.hpp"
 #include "runtime/core/object.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/process.hpp"
@@ -12,24 +13,24 @@
 /// check has passed, and no exception crosses the C boundary.
 namespace yoke::runtime::api {
 
-/// Logs the exception being handled, and returns its code.
-cl_int report_refusal() noexcept;
-
-cl_int guarded(std::invocable auto&& body) noexcept {
+cl_int guarded(std::invocable auto&& body,
+               const char* entry_point = __builtin_FUNCTION()) noexcept {
+    CurrentCall call;
     try {
         require(!is_forked_child(), CL_OUT_OF_RESOURCES, "OpenCL cannot be used after a fork");
         note_calling_thread();
         body();
         return CL_SUCCESS;
     } catch (...) {
-        return report_refusal();
+        return call.report_refusal(entry_point);
     }
 }
 
 /// For entry points that return a pointer, and their code through `code_out`.
-auto guarded(cl_int* code_out, std::invocable auto&& body) noexcept {
+auto guarded(cl_int* code_out, std::invocable auto&& body,
+             const char* entry_point = __builtin_FUNCTION()) noexcept {
     decltype(body()) result = nullptr;
-    const cl_int code = guarded([&] { result = body(); });
+    const cl_int code = guarded([&] { result = body(); }, entry_point);
     if (code_out) *code_out = code;
     return result;
 }
@@ -38,6 +39,7 @@ template <class T>
 T& resolve(typename T::ApiHandle handle, cl_int code = T::invalid_code) {
     Object* object = find_object(handle, T::kind);
     require(object, code, "a handle is null, released or of another type");
+    CurrentCall::note_object<T>(handle);
     return static_cast<T&>(*object);
 }
 
@@ -79,6 +81,7 @@ void install_buffer(cl_icd_dispatch& table);
 void install_transfer(cl_icd_dispatch& table);
 void install_map(cl_icd_dispatch& table);
 void install_program(cl_icd_dispatch& table);
+void install_build(cl_icd_dispatch& table);
 void install_kernel(cl_icd_dispatch& table);
 void install_launch(cl_icd_dispatch& table);
 void install_event(cl_icd_dispatch& table);

@@ -30,22 +30,30 @@ std::vector<cl_context_properties> checked_properties(const cl_context_propertie
     return properties;
 }
 
-cl_context make_context(std::vector<cl_context_properties> properties, Notify notify,
-                        void* user_data) {
-    require(notify || !user_data, CL_INVALID_VALUE, "there is user data but no callback");
+/// `check_device_choice` throws unless the call asks for Yoke's device.
+cl_context make_context(const cl_context_properties* list, Notify notify, void* user_data,
+                        std::invocable auto&& check_device_choice) {
     Context::ErrorCallback on_error;
     if (notify) on_error = [=](const char* message) { notify(message, nullptr, 0, user_data); };
-    return publish(std::make_shared<Context>(std::move(properties), std::move(on_error)));
+    try {
+        std::vector<cl_context_properties> properties = checked_properties(list);
+        check_device_choice();
+        require(notify || !user_data, CL_INVALID_VALUE, "there is user data but no callback");
+        return publish(std::make_shared<Context>(std::move(properties), on_error));
+    } catch (const ApiError& error) {
+        if (on_error) on_error(error.describe().c_str());
+        throw;
+    }
 }
 
 cl_context CL_API_CALL create_context(const cl_context_properties* list, cl_uint device_count,
                                       const cl_device_id* devices, Notify notify, void* user_data,
                                       cl_int* code_out) noexcept {
     return guarded(code_out, [&] {
-        std::vector<cl_context_properties> properties = checked_properties(list);
-        require(device_count > 0, CL_INVALID_VALUE, "a context needs a device");
-        check_devices(device_count, devices);
-        return make_context(std::move(properties), notify, user_data);
+        return make_context(list, notify, user_data, [&] {
+            require(device_count > 0, CL_INVALID_VALUE, "a context needs a device");
+            check_devices(device_count, devices);
+        });
     });
 }
 
@@ -53,9 +61,7 @@ cl_context CL_API_CALL create_context_from_type(const cl_context_properties* lis
                                                 cl_device_type type, Notify notify, void* user_data,
                                                 cl_int* code_out) noexcept {
     return guarded(code_out, [&] {
-        std::vector<cl_context_properties> properties = checked_properties(list);
-        check_device_type(type);
-        return make_context(std::move(properties), notify, user_data);
+        return make_context(list, notify, user_data, [&] { check_device_type(type); });
     });
 }
 

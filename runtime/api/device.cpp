@@ -31,6 +31,7 @@ bool answer_identity(cl_device_info name, InfoReply& reply) {
 bool answer_capability(cl_device_info name, InfoReply& reply) {
     switch (name) {
         case CL_DEVICE_COMPILER_AVAILABLE:
+        case CL_DEVICE_LINKER_AVAILABLE:
         case CL_DEVICE_ENDIAN_LITTLE:
         case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: reply.value<cl_bool>(CL_TRUE); break;
         case CL_DEVICE_ADDRESS_BITS: reply.value<cl_uint>(64); break;
@@ -67,7 +68,6 @@ bool answer_capability(cl_device_info name, InfoReply& reply) {
 bool answer_absence(cl_device_info name, InfoReply& reply) {
     switch (name) {
         case CL_DEVICE_IMAGE_SUPPORT:
-        case CL_DEVICE_LINKER_AVAILABLE:
         case CL_DEVICE_PIPE_SUPPORT:
         case CL_DEVICE_HOST_UNIFIED_MEMORY:
         case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:

@@ -2,7 +2,6 @@
 #include <bit>
 
 #include "runtime/api/boundary.hpp"
-#include "runtime/support/log.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -14,7 +13,7 @@ struct PaddedTable {
 };
 
 cl_int CL_API_CALL unknown_entry_point() {
-    return CL_INVALID_OPERATION;
+    return api::guarded([] { refuse(CL_INVALID_OPERATION, "Yoke does not have this function"); });
 }
 
 PaddedTable make_table() {
@@ -23,9 +22,10 @@ PaddedTable make_table() {
     auto table = std::bit_cast<PaddedTable>(slots);
 
     using namespace api;
-    for (const auto install : {install_absent, install_platform, install_device, install_context,
-                               install_queue, install_buffer, install_transfer, install_map,
-                               install_program, install_kernel, install_launch, install_event}) {
+    for (const auto install :
+         {install_absent, install_platform, install_device, install_context, install_queue,
+          install_buffer, install_transfer, install_map, install_program, install_build,
+          install_kernel, install_launch, install_event}) {
         install(table.known);
     }
     return table;
@@ -36,17 +36,6 @@ PaddedTable make_table() {
 const void* dispatch_table() {
     static const PaddedTable table = make_table();
     return &table;
-}
-
-cl_int api::report_refusal() noexcept {
-    try {
-        const ApiError error = current_error();
-        // A forked child may have inherited the log's lock from a thread that it does not have.
-        if (!is_forked_child()) log(LogLevel::info, "error {}: {}", error.code(), error.what());
-        return error.code();
-    } catch (...) {
-        return CL_OUT_OF_HOST_MEMORY;
-    }
 }
 
 }  // namespace yoke::runtime

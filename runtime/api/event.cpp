@@ -63,7 +63,7 @@ cl_int CL_API_CALL get_profiling_info(cl_event handle, cl_profiling_info name, s
                                       void* value, std::size_t* size_out) noexcept {
     return guarded([&] {
         Event& event = resolve<Event>(handle);
-        require(event.queue() && event.queue()->profiles() && event.status() == CL_COMPLETE,
+        require(event.is_profiled() && event.status() == CL_COMPLETE,
                 CL_PROFILING_INFO_NOT_AVAILABLE,
                 "the event is not complete on a queue that profiles");
         const Event::Times times = event.times();

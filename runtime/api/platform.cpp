@@ -4,6 +4,7 @@
 #include "runtime/api/info.hpp"
 #include "runtime/core/machine.hpp"
 #include "runtime/members/vendor_driver.hpp"
+#include "runtime/support/clock.hpp"
 
 // Loaders call these while they start up, so none of them may open a driver.
 namespace yoke::runtime::api {
@@ -54,7 +55,7 @@ cl_int CL_API_CALL get_platform_info(cl_platform_id platform, cl_platform_info n
             case CL_PLATFORM_EXTENSIONS: return reply.joined(extensions, ' ');
             case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
                 return reply.versioned(extensions, CL_MAKE_VERSION(1, 0, 0));
-            case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.value<cl_ulong>(0);
+            case CL_PLATFORM_HOST_TIMER_RESOLUTION: return reply.value<cl_ulong>(1);
             case CL_PLATFORM_ICD_SUFFIX_KHR: return reply.text(own_icd_suffix);
             default: InfoReply::unknown();
         }
@@ -89,7 +90,23 @@ cl_int CL_API_CALL unload_compiler() noexcept {
 }
 
 cl_int CL_API_CALL unload_platform_compiler(cl_platform_id platform) noexcept {
-    return platform == the_platform() ? CL_SUCCESS : CL_INVALID_PLATFORM;
+    return guarded([&] {
+        require(platform == the_platform(), CL_INVALID_PLATFORM, "the platform is not Yoke's");
+    });
+}
+
+/// Profiling stamps are on the host's clock, so the two timers are one.
+cl_int CL_API_CALL get_timers(cl_device_id device, cl_ulong* device_ns,
+                              cl_ulong* host_ns) noexcept {
+    return guarded([&] {
+        check_device(device);
+        require(device_ns && host_ns, CL_INVALID_VALUE, "there is nowhere to put the time");
+        *device_ns = *host_ns = host_time_ns();
+    });
+}
+
+cl_int CL_API_CALL get_host_timer(cl_device_id device, cl_ulong* host_ns) noexcept {
+    return get_timers(device, host_ns, host_ns);
 }
 
 }  // namespace
@@ -124,6 +141,8 @@ void install_platform(cl_icd_dispatch& table) {
     table.clGetExtensionFunctionAddressForPlatform = get_extension_address_for;
     table.clUnloadCompiler = unload_compiler;
     table.clUnloadPlatformCompiler = unload_platform_compiler;
+    table.clGetDeviceAndHostTimer = get_timers;
+    table.clGetHostTimer = get_host_timer;
 }
 
 }  // namespace yoke::runtime::api

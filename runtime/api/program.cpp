@@ -50,21 +50,6 @@ cl_program CL_API_CALL create_from_binary(cl_context context_handle, cl_uint cou
     });
 }
 
-cl_int CL_API_CALL build_program(cl_program handle, cl_uint device_count,
-                                 const cl_device_id* devices, const char* options,
-                                 void(CL_CALLBACK* notify)(cl_program, void*),
-                                 void* user_data) noexcept {
-    return guarded([&] {
-        const Ref<Program> program = ref_to(resolve<Program>(handle));
-        check_devices(device_count, devices);
-        require(notify || !user_data, CL_INVALID_VALUE, "there is user data but no callback");
-        const cl_int code = program->build(options ? options : "");
-        const std::string build_log = code == CL_SUCCESS ? "" : program->state().log;
-        if (notify) notify(handle, user_data);
-        if (code != CL_SUCCESS) throw ApiError(code, "the build failed:\n" + build_log);
-    });
-}
-
 std::vector<std::string> kernel_names(const Program& program) {
     std::vector<std::string> names;
     const Ref<Executable> executable = program.executable();
@@ -92,7 +77,7 @@ cl_int CL_API_CALL get_program_info(cl_program handle, cl_program_info name, std
             case CL_PROGRAM_CONTEXT: return reply.value<cl_context>(handle_of(program.context()));
             case CL_PROGRAM_NUM_DEVICES: return reply.value<cl_uint>(1);
             case CL_PROGRAM_DEVICES: return reply.value<cl_device_id>(the_device());
-            case CL_PROGRAM_SOURCE: return reply.text(program.source());
+            case CL_PROGRAM_SOURCE: return reply.text(program.source().value_or(""));
             case CL_PROGRAM_IL: return reply.nothing();
             case CL_PROGRAM_BINARY_SIZES:
                 return reply.value<std::size_t>(program.encoded_binary().size());
@@ -120,9 +105,7 @@ cl_int CL_API_CALL get_build_info(cl_program handle, cl_device_id device,
             case CL_PROGRAM_BUILD_OPTIONS: return reply.text(state.options);
             case CL_PROGRAM_BUILD_LOG: return reply.text(state.log);
             case CL_PROGRAM_BINARY_TYPE:
-                return reply.value<cl_program_binary_type>(
-                    state.executable || program.is_from_binary() ? CL_PROGRAM_BINARY_TYPE_EXECUTABLE
-                                                                 : CL_PROGRAM_BINARY_TYPE_NONE);
+                return reply.value<cl_program_binary_type>(state.binary_type());
             case CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: return reply.value<std::size_t>(0);
             default: InfoReply::unknown();
         }
@@ -136,7 +119,6 @@ void install_program(cl_icd_dispatch& table) {
     table.clCreateProgramWithBinary = create_from_binary;
     table.clRetainProgram = retain<Program>;
     table.clReleaseProgram = release<Program>;
-    table.clBuildProgram = build_program;
     table.clGetProgramInfo = get_program_info;
     table.clGetProgramBuildInfo = get_build_info;
 }

@@ -4,13 +4,17 @@
 namespace yoke::runtime::api {
 namespace {
 
-cl_command_queue make_queue(Context& context, cl_command_queue_properties properties,
-                            std::vector<cl_queue_properties> list) {
+void check_properties(cl_command_queue_properties properties) {
     constexpr cl_command_queue_properties on_device =
         CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT;
     require(!(properties & ~(Queue::supported_properties | on_device)), CL_INVALID_VALUE,
             "there is no such queue property");
     require(!(properties & on_device), CL_INVALID_QUEUE_PROPERTIES, "there are no device queues");
+}
+
+cl_command_queue make_queue(Context& context, cl_command_queue_properties properties,
+                            std::vector<cl_queue_properties> list) {
+    check_properties(properties);
     return publish(std::make_shared<Queue>(context, properties, std::move(list)));
 }
 
@@ -51,8 +55,24 @@ cl_command_queue CL_API_CALL create_queue_with_properties(cl_context context_han
 
 cl_int CL_API_CALL release_queue(cl_command_queue handle) noexcept {
     const cl_int flushed = guarded([&] { CommandGraph::flush(resolve<Queue>(handle)); });
+    if (flushed == CL_INVALID_COMMAND_QUEUE) return flushed;
     const cl_int released = release<Queue>(handle);
     return released != CL_SUCCESS ? released : flushed;
+}
+
+/// OpenCL 1.0 had this, and let no other thread use the queue meanwhile.
+cl_int CL_API_CALL set_queue_property(cl_command_queue handle, cl_command_queue_properties changed,
+                                      cl_bool enable,
+                                      cl_command_queue_properties* old_out) noexcept {
+    return guarded([&] {
+        Queue& queue = resolve<Queue>(handle);
+        check_properties(changed);
+        const cl_command_queue_properties old = queue.properties();
+        const cl_command_queue_properties now = enable ? old | changed : old & ~changed;
+        if ((now ^ old) & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) CommandGraph::finish(queue);
+        queue.set_properties(now);
+        if (old_out) *old_out = old;
+    });
 }
 
 cl_int CL_API_CALL get_queue_info(cl_command_queue handle, cl_command_queue_info name,
@@ -96,7 +116,11 @@ cl_int CL_API_CALL enqueue_ordering(cl_command_queue queue, cl_uint wait_count,
 }
 
 cl_int CL_API_CALL enqueue_marker(cl_command_queue queue, cl_event* event_out) noexcept {
-    if (!event_out && find_object(queue, Queue::kind)) return CL_INVALID_VALUE;
+    const cl_int code = guarded([&] {
+        resolve<Queue>(queue);
+        require(event_out, CL_INVALID_VALUE, "there is nowhere to put the event");
+    });
+    if (code != CL_SUCCESS) return code;
     return enqueue_ordering<CL_COMMAND_MARKER>(queue, 0, nullptr, event_out);
 }
 
@@ -106,9 +130,13 @@ cl_int CL_API_CALL enqueue_barrier(cl_command_queue queue) noexcept {
 
 cl_int CL_API_CALL enqueue_wait_for_events(cl_command_queue queue, cl_uint count,
                                            const cl_event* events) noexcept {
-    if ((count == 0 || !events) && find_object(queue, Queue::kind)) return CL_INVALID_VALUE;
-    const cl_int code = enqueue_ordering<CL_COMMAND_BARRIER>(queue, count, events, nullptr);
-    return code == CL_INVALID_EVENT_WAIT_LIST ? CL_INVALID_EVENT : code;
+    const cl_int code = guarded([&] {
+        resolve<Queue>(queue);
+        require(count > 0 && events, CL_INVALID_VALUE, "there are no events to wait for");
+        for (cl_uint i = 0; i < count; ++i) resolve<Event>(events[i]);
+    });
+    if (code != CL_SUCCESS) return code;
+    return enqueue_ordering<CL_COMMAND_BARRIER>(queue, count, events, nullptr);
 }
 
 }  // namespace
@@ -119,6 +147,7 @@ void install_queue(cl_icd_dispatch& table) {
     table.clRetainCommandQueue = retain<Queue>;
     table.clReleaseCommandQueue = release_queue;
     table.clGetCommandQueueInfo = get_queue_info;
+    table.clSetCommandQueueProperty = set_queue_property;
     table.clFlush = flush;
     table.clFinish = finish;
     table.clEnqueueMarkerWithWaitList = enqueue_ordering<CL_COMMAND_MARKER>;

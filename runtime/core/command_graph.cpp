@@ -273,6 +273,7 @@ void CommandGraph::finish(Queue& queue) {
     issued.add(queue.latest_tickets().list());
     lock.unlock();
 
+    wait_for_engines(issued.list());
     issued.wait();
     queue.undelivered_callbacks().let_catch_up();
     queue.raise_unreported_failure();

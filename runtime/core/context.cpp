@@ -25,6 +25,10 @@ Context::~Context() {
 
 void Context::report_failure(const std::string& message) const {
     log(LogLevel::error, "{}", message);
+    tell_application(message);
+}
+
+void Context::tell_application(const std::string& message) const {
     if (on_error_) on_error_(message.c_str());
 }
 

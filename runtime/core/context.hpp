@@ -30,6 +30,9 @@ public:
     /// Tells the user of a failure that no call can return.
     void report_failure(const std::string& message) const;
 
+    /// Calls the error callback, if there is one. The thread must hold no lock.
+    void tell_application(const std::string& message) const;
+
 private:
     Machine& machine_;
     std::vector<cl_context_properties> properties_;

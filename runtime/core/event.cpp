@@ -7,6 +7,14 @@
 
 namespace yoke::runtime {
 
+void wait_for_engines(std::span<const Ticket> tickets) {
+    if (tickets.size() < 2) return;
+    for (const Ticket& ticket : tickets) ticket.lane->flush();
+    for (const Ticket& ticket : tickets) {
+        if (ticket.lane->member().profile().is_engine) ticket.wait();
+    }
+}
+
 void CallbackCount::raise() {
     ++count_;
 }
@@ -51,6 +59,7 @@ void Event::wait_until_resolved() const {
 
 cl_int Event::wait_for_tickets() const {
     try {
+        wait_for_engines(tickets_);
         for (const Ticket& ticket : tickets_) ticket.wait();
         return failure_;
     } catch (const ApiError& error) {

@@ -9,6 +9,10 @@ namespace yoke::runtime {
 class Queue;
 struct Command;
 
+/// Waits for the CPU engines among `tickets`. Some drivers spin while they are waited for, which
+/// would take a core from an engine that is still at work, so this comes first.
+void wait_for_engines(std::span<const Ticket> tickets);
+
 /// Counts the callbacks that are yet to run, so that a wait can let them catch up.
 class CallbackCount {
 public:
@@ -60,7 +64,10 @@ public:
     /// Calls it at once if the status has reached `trigger`, and otherwise later on another thread.
     void add_callback(cl_int trigger, Callback callback);
 
-    /// Needs a complete event of a queue that profiles.
+    /// Whether its queue was profiling when the command was enqueued.
+    bool is_profiled() const { return host_times_.queued_ns != 0; }
+
+    /// Needs a complete event that is profiled.
     Times times();
 
 private:

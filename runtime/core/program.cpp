@@ -2,9 +2,14 @@
 
 #include "runtime/core/kernel_code.hpp"
 #include "runtime/support/error.hpp"
+#include "runtime/support/text.hpp"
 
 namespace yoke::runtime {
 namespace {
+
+using compiler::BuildOutcome;
+using compiler::CompilerClient;
+using compiler::Translation;
 
 /// The engine generates code at launch, too late to tell the program of a kernel that it lacks the
 /// features for. Returns the log of those kernels that no other member can take.
@@ -21,52 +26,110 @@ std::string homeless_kernels(Executable& executable) {
     return log;
 }
 
+/// Null, with the cause added to `log`, if the members cannot run the program.
+Ref<Executable> make_executable(Machine& machine, compiler::CompiledProgram compiled,
+                                std::string& log) {
+    // The lead builds now: its verdict belongs in the log, and its time not in the first launch.
+    auto executable = std::make_shared<Executable>(machine, std::move(compiled));
+    const auto& [program, failure] = executable->build_on(machine.team.lead(), Variant::whole);
+    const std::string problems = program ? homeless_kernels(*executable) : failure;
+    log += problems;
+    return program && problems.empty() ? executable : nullptr;
+}
+
 }  // namespace
 
+cl_program_binary_type Program::BuildState::binary_type() const {
+    if (executable) return CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    return binary ? binary->type : CL_PROGRAM_BINARY_TYPE_NONE;
+}
+
+Program::Program(Context& context, ProgramBinary binary)
+    : context_(ref_to(context)),
+      loaded_(std::make_shared<ProgramBinary>(std::move(binary))),
+      state_{.binary = loaded_} {}
+
 cl_int Program::build(const std::string& options) {
+    require(source_ || loaded_, CL_INVALID_OPERATION, "a program made by linking is not built");
+    const bool is_stored_executable = loaded_ && loaded_->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    const auto translate = [&](const CompilerClient& compiler) -> Translation {
+        if (source_) return {compiler.build(*source_, options)};
+        if (!is_stored_executable) return compiler.link(loaded_->units, options);
+        return {compiler.build(loaded_->units[0].source, loaded_->units[0].options)};
+    };
+    // A program whose stored binary no longer suits the members goes back to its source on this.
+    const cl_int failure = is_stored_executable ? CL_INVALID_BINARY : CL_BUILD_PROGRAM_FAILURE;
+    return run({CL_INVALID_BUILD_OPTIONS, failure, CL_PROGRAM_BINARY_TYPE_LIBRARY, translate},
+               options);
+}
+
+cl_int Program::compile(const std::string& options,
+                        const std::vector<compiler::EmbeddedHeader>& headers) {
+    require(source_.has_value(), CL_INVALID_OPERATION, "the program has no source");
+    const auto translate = [&](const CompilerClient& compiler) {
+        return compiler.compile(*source_, options, headers);
+    };
+    return run({CL_INVALID_COMPILER_OPTIONS, CL_COMPILE_PROGRAM_FAILURE,
+                CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, translate},
+               options);
+}
+
+cl_int Program::link(const std::string& options, const std::vector<BuildState>& inputs) {
+    const auto translate = [&](const CompilerClient& compiler) -> Translation {
+        if (inputs.size() == 1 && inputs[0].linked_alone && trimmed(options).empty()) {
+            return {*inputs[0].linked_alone};
+        }
+        std::vector<compiler::Unit> units;
+        for (const BuildState& input : inputs) {
+            units.insert(units.end(), input.binary->units.begin(), input.binary->units.end());
+        }
+        return compiler.link(units, options);
+    };
+    return run({CL_INVALID_LINKER_OPTIONS, CL_LINK_PROGRAM_FAILURE, CL_PROGRAM_BINARY_TYPE_LIBRARY,
+                translate},
+               options);
+}
+
+cl_int Program::run(const Step& step, const std::string& options) {
+    BuildState outcome{.status = CL_BUILD_IN_PROGRESS, .options = options, .binary = loaded_};
     {
         const std::scoped_lock lock(mutex_);
         require(state_.status != CL_BUILD_IN_PROGRESS, CL_INVALID_OPERATION,
                 "the program is being built");
         require(attached_kernels == 0, CL_INVALID_OPERATION, "the program has kernel objects");
-        state_ = {CL_BUILD_IN_PROGRESS, options};
+        state_ = outcome;
     }
-    BuildState outcome{CL_BUILD_ERROR, options};
     cl_int code = CL_SUCCESS;
     try {
-        code = compile(outcome);
+        code = carry_out(step, outcome);
     } catch (...) {
         const ApiError error = current_error();
         outcome.log += error.what();
         code = error.code();
     }
+    outcome.status = code == CL_SUCCESS ? CL_BUILD_SUCCESS : CL_BUILD_ERROR;
     const std::scoped_lock lock(mutex_);
     state_ = std::move(outcome);
     return code;
 }
 
-cl_int Program::compile(BuildState& state) const {
+cl_int Program::carry_out(const Step& step, BuildState& state) const {
     Machine& machine = context_->machine();
-    compiler::CompiledProgram compiled =
-        binary_ ? machine.compiler.build(binary_->source, binary_->options)
-                : machine.compiler.build(source_, state.options);
+    auto [compiled, units] = step.translate(machine.compiler);
     state.log = compiled.log;
-    if (compiled.outcome == compiler::BuildOutcome::invalid_options)
-        return CL_INVALID_BUILD_OPTIONS;
-    if (compiled.outcome != compiler::BuildOutcome::built) return CL_BUILD_PROGRAM_FAILURE;
-
-    // The lead builds now: its verdict belongs in the log, and its time not in the first launch.
-    auto executable = std::make_shared<Executable>(machine, std::move(compiled));
-    const auto& [program, failure] = executable->build_on(machine.team.lead(), Variant::whole);
-    state.log += failure;
-    if (!program) return CL_BUILD_PROGRAM_FAILURE;
-    if (const std::string homeless = homeless_kernels(*executable); !homeless.empty()) {
-        state.log += homeless;
-        return CL_BUILD_PROGRAM_FAILURE;
+    if (compiled.outcome == BuildOutcome::invalid_options) return step.invalid_options;
+    if (compiled.outcome != BuildOutcome::built) return step.failure;
+    if (!units.empty()) {
+        state.binary =
+            std::make_shared<ProgramBinary>(ProgramBinary{step.type_of_units, std::move(units)});
+        compiled.log.clear();
+        if (!compiled.whole_source.empty()) {
+            state.linked_alone = std::make_shared<compiler::CompiledProgram>(std::move(compiled));
+        }
+        return CL_SUCCESS;
     }
-    state.status = CL_BUILD_SUCCESS;
-    state.executable = std::move(executable);
-    return CL_SUCCESS;
+    state.executable = make_executable(machine, std::move(compiled), state.log);
+    return state.executable ? CL_SUCCESS : step.failure;
 }
 
 Program::BuildState Program::state() const {
@@ -82,10 +145,11 @@ Ref<Executable> Program::executable() const {
 }
 
 std::string Program::encoded_binary() const {
-    if (binary_) return encode(*binary_);
-    const Ref<Executable> built = state().executable;
-    if (!built) return {};
-    return encode({built->compiled().whole_source, built->compiled().member_options});
+    const BuildState now = state();
+    if (now.binary && now.binary->type == now.binary_type()) return encode(*now.binary);
+    if (!now.executable) return {};
+    const compiler::CompiledProgram& compiled = now.executable->compiled();
+    return encode({.units = {{compiled.whole_source, compiled.member_options}}});
 }
 
 }  // namespace yoke::runtime

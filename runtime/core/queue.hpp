@@ -21,6 +21,8 @@ public:
 
     Context& context() const { return *context_; }
     cl_command_queue_properties properties() const { return properties_; }
+    /// The order of execution may change only while the queue is empty.
+    void set_properties(cl_command_queue_properties properties) { properties_ = properties; }
     const std::vector<cl_queue_properties>& property_list() const { return property_list_; }
     bool profiles() const { return (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
     bool is_in_order() const { return (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
@@ -40,7 +42,7 @@ private:
     const Tickets& latest_tickets() const { return is_in_order() ? fence_tickets_ : issued_; }
 
     Ref<Context> context_;
-    cl_command_queue_properties properties_;
+    std::atomic<cl_command_queue_properties> properties_;
     std::vector<cl_queue_properties> property_list_;
     std::size_t lane_slot_;
     CallbackCount undelivered_callbacks_;

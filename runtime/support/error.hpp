@@ -13,6 +13,9 @@ public:
     ApiError(cl_int code, const std::string& reason) : std::runtime_error(reason), code_(code) {}
     cl_int code() const { return code_; }
 
+    /// The code by name and number, and the reason.
+    std::string describe() const;
+
 private:
     cl_int code_;
 };

@@ -133,6 +133,18 @@ constexpr SettingDeclaration declarations[] = {
          if (!value.empty())
              settings.instruction_set = choose_name(value, compiler::instruction_sets());
      }},
+    {"YOKE_CPU_DUMP", "--cpu-dump", "FOLDER",
+     "Write the IR after each step of the CPU engine's compiler, and the assembly, to FOLDER",
+     [] { return std::string(); },
+     // The compiler's client reads the variable itself, so that it also works without a platform.
+     [](std::string_view value, Settings& /*settings*/) {
+         std::error_code error;
+         if (!value.empty()) std::filesystem::create_directories(value, error);
+         if (error) {
+             throw std::invalid_argument(
+                 fmt::format("cannot make the folder '{}': {}", value, error.message()));
+         }
+     }},
 };
 
 }  // namespace

@@ -74,11 +74,12 @@ TEST_F(Absent, IntermediateLanguages) {
               CL_INVALID_OPERATION);
 }
 
-TEST_F(Absent, SeparateCompileAndLink) {
-    const Program program = make_program("kernel void a() {}");
-    EXPECT_LT(clCompileProgram(program, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr), 0);
-    EXPECT_LT(
-        error_of(clLinkProgram, context(), 0, nullptr, "", 1, program.list(), nullptr, nullptr), 0);
+TEST_F(Absent, ProgramDestructorsAndKernelExecutionInfo) {
+    EXPECT_EQ(clSetProgramReleaseCallback(
+                  shared_program(), [](cl_program, void*) {}, nullptr),
+              CL_INVALID_OPERATION);
+    EXPECT_EQ(clSetKernelExecInfo(kernel_with("add"), CL_KERNEL_EXEC_INFO_SVM_PTRS, 0, nullptr),
+              CL_INVALID_OPERATION);
 }
 
 TEST_F(Absent, NativeAndBuiltInKernels) {

@@ -177,6 +177,16 @@ protected:
     void TearDown() override { EXPECT_EQ(contents(queue, data), sequence(items)); }
 };
 
+TEST_F(Handles, StartWithTheTableThatLoadersCallThrough) {
+    const auto table_of = [](const void* handle) { return *static_cast<void* const*>(handle); };
+    const Queue own = make_queue();
+    for (const void* table :
+         {table_of(device()), table_of(context()), table_of(own), table_of(make_buffer(4)),
+          table_of(shared_program()), table_of(kernel_with("add")), table_of(marker(own))}) {
+        EXPECT_EQ(table, table_of(platform()));
+    }
+}
+
 TEST_F(Handles, ThatWereNeverObjectsAreRefused) {
     std::array<cl_ulong, 32> zeros{};
     expect_refused(zeros.data());

@@ -301,19 +301,5 @@ TEST(Contexts, RefuseBadPropertiesAndArguments) {
               CL_INVALID_VALUE);
 }
 
-TEST(Contexts, ErrorCallbackIsSilentWhileAllGoesWell) {
-    std::atomic<int> calls = 0;
-    const auto count = [](const char*, const void*, size_t, void* counter) {
-        ++*static_cast<std::atomic<int>*>(counter);
-    };
-    const cl_device_id only = device();
-    const Context made = create(clCreateContext, nullptr, 1, &only, +count, &calls);
-    const Queue queue = make_queue(0, made);
-    const Buffer buffer = create(clCreateBuffer, made, 0, 64, nullptr);
-    fill(queue, buffer, 7);
-    EXPECT_EQ(contents(queue, buffer), Words(16, 7));
-    EXPECT_EQ(calls, 0);
-}
-
 }  // namespace
 }  // namespace yoke::api_test

@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "tests/api/support.hpp"
+#include "tests/api/programs.hpp"
 
 namespace yoke::api_test {
 namespace {
@@ -12,47 +12,6 @@ using testing::HasSubstr;
 
 constexpr const char* answer_source =
     "kernel void answer(global uint* out) { out[get_global_id(0)] = ANSWER; }\n";
-
-cl_int build_with(cl_program program, const char* options) {
-    return clBuildProgram(program, 0, nullptr, options, nullptr, nullptr);
-}
-
-cl_build_status build_status(cl_program program) {
-    return build_info(program).get<cl_build_status>(CL_PROGRAM_BUILD_STATUS);
-}
-
-/// What the program's kernel `answer` writes.
-cl_uint answer_of(cl_program program) {
-    const Queue queue = make_queue();
-    const Buffer out = make_buffer(group_size * sizeof(cl_uint));
-    const Kernel kernel = create(clCreateKernel, program, "answer");
-    set_arguments(kernel, out);
-    launch(queue, kernel, group_size);
-    return contents(queue, out).back();
-}
-
-Bytes binary_of(cl_program program) {
-    Bytes binary(info(program).get<size_t>(CL_PROGRAM_BINARY_SIZES));
-    cl_uchar* target = binary.data();
-    check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof target, &target, nullptr));
-    return binary;
-}
-
-struct Loaded {
-    Program program;
-    cl_int code = CL_SUCCESS;
-    cl_int binary_status = CL_INVALID_VALUE;
-};
-
-Loaded load(const Bytes& binary) {
-    const cl_device_id only = device();
-    const size_t length = binary.size();
-    const cl_uchar* bytes = binary.data();
-    Loaded loaded;
-    loaded.program = Program{clCreateProgramWithBinary(context(), 1, &only, &length, &bytes,
-                                                       &loaded.binary_status, &loaded.code)};
-    return loaded;
-}
 
 TEST(Programs, JoinTheirStringsAndHaveNoKernelsUntilBuilt) {
     const char* strings[] = {"kernel void IGNORED", "nothing() {}"};

@@ -42,6 +42,31 @@ TEST_F(Queues, AnswerEveryQuery) {
     EXPECT_THAT(info(unordered).bytes(CL_QUEUE_PROPERTIES_ARRAY), testing::IsEmpty());
 }
 
+TEST_F(Queues, ChangeTheirPropertiesAsInVersionOne) {
+    constexpr cl_command_queue_properties both =
+        CL_QUEUE_PROFILING_ENABLE | CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE;
+    const Queue changing = make_queue();
+    const Buffer words = make_buffer(64);
+    const Event before = fill(changing, words, 1);
+    cl_command_queue_properties old = both;
+    check(clSetCommandQueueProperty(changing, both, CL_TRUE, &old));
+    EXPECT_EQ(old, 0);
+    EXPECT_EQ(status(before), CL_COMPLETE);
+    const Event during = fill(changing, words, 2);
+    check(clSetCommandQueueProperty(changing, both, CL_FALSE, &old));
+    EXPECT_EQ(old, both);
+    EXPECT_EQ(contents(changing, words), Words(16, 2));
+
+    cl_ulong end = 0, device_ns = 0, host_ns = 0;
+    EXPECT_EQ(clGetEventProfilingInfo(before, CL_PROFILING_COMMAND_END, 8, &end, nullptr),
+              CL_PROFILING_INFO_NOT_AVAILABLE);
+    check(clGetEventProfilingInfo(during, CL_PROFILING_COMMAND_QUEUED, 8, &end, nullptr));
+    check(clGetDeviceAndHostTimer(device(), &device_ns, &host_ns));
+    EXPECT_GT(device_ns, end);
+    EXPECT_EQ(device_ns, host_ns);
+    EXPECT_EQ(clSetCommandQueueProperty(changing, 1 << 20, CL_TRUE, nullptr), CL_INVALID_VALUE);
+}
+
 TEST_F(Queues, RefuseBadProperties) {
     const auto with = [](const Properties& properties) {
         return error_of(clCreateCommandQueueWithProperties, context(), device(), properties.data());

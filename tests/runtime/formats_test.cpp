@@ -11,21 +11,41 @@ using compiler::StridedRange;
 using scheduler::Region;
 using namespace std::string_literals;
 
-const ProgramBinary program{"kernel void k() {}\n", "-w"};
+const compiler::Unit unit{"kernel void k() {}\n", "-w"};
+
+/// Bytes that a release wrote, and what they hold.
+const std::pair<std::string, ProgramBinary> stored[] = {
+    {"Yoke program 1\n18092958a7be90af\n-w\0kernel void k() {}\n"s,
+     {CL_PROGRAM_BINARY_TYPE_EXECUTABLE, {unit}}},
+    {"Yoke object 1\n18092958a7be90af\n-w\0kernel void k() {}\n"s,
+     {CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, {unit}}},
+    {"Yoke library 1\nd8e402d132a44990\n19+-w\0kernel void k() {}\n0--g\0"s,
+     {CL_PROGRAM_BINARY_TYPE_LIBRARY, {unit, {"", "-g", false}}}},
+};
 
 TEST(ProgramBinary, OfFormatOneStillOpens) {
-    const std::string stored = "Yoke program 1\n18092958a7be90af\n-w\0kernel void k() {}\n"s;
-    EXPECT_EQ(decode_program_binary(stored), program);
-    EXPECT_EQ(encode(program), stored);
+    for (const auto& [bytes, binary] : stored) {
+        EXPECT_EQ(decode_program_binary(bytes), binary);
+        EXPECT_EQ(encode(binary), bytes);
+    }
 }
 
 TEST(ProgramBinary, WithAnyByteChangedOrMissingIsRefused) {
-    const std::string whole = encode(program);
-    for (size_t i = 0; i < whole.size(); ++i) {
-        std::string changed = whole;
-        changed[i] ^= 1;
-        EXPECT_FALSE(decode_program_binary(changed)) << i;
-        EXPECT_FALSE(decode_program_binary(whole.substr(0, i))) << i;
+    for (const auto& [whole, binary] : stored) {
+        for (size_t i = 0; i < whole.size(); ++i) {
+            std::string changed = whole;
+            changed[i] ^= 1;
+            EXPECT_FALSE(decode_program_binary(changed)) << i;
+            EXPECT_FALSE(decode_program_binary(whole.substr(0, i))) << i;
+        }
+    }
+}
+
+TEST(ProgramBinary, OfALibraryWhoseLengthsAreWrongIsRefusedDespiteItsChecksum) {
+    for (const std::string head : {"4+", "2+", "3", "+", "99999999999999999999+"}) {
+        const std::string object =
+            encode({CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, {{"abc", head}}});
+        EXPECT_FALSE(decode_program_binary("Yoke library" + object.substr(11))) << head;
     }
 }
 
