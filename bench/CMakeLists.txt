@@ -1,4 +1,4 @@
-# Both programs use header-only libraries alone, so they run wherever there is an OpenCL loader.
+# These programs use header-only libraries alone, so they run wherever there is an OpenCL loader.
 
 yoke_library(yoke_bench_reporting
     SOURCES compare/comparison.cpp compare/report.cpp harness/results.cpp json.cpp options.cpp
@@ -18,6 +18,10 @@ target_link_libraries(yoke-workloads PRIVATE
     yoke_bench_reporting yoke_opencl_loader Threads::Threads)
 # The inputs must be the same bits on every host.
 target_compile_options(yoke-workloads PRIVATE -ffp-contract=off)
+
+add_executable(yoke-soak soak_main.cpp harness/device.cpp)
+target_include_directories(yoke-soak PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(yoke-soak PRIVATE yoke_opencl_loader)
 
 add_executable(yoke-bench bench_main.cpp compare/process.cpp compare/start_up.cpp)
 target_link_libraries(yoke-bench PRIVATE yoke_bench_reporting)
