@@ -3,6 +3,7 @@
 
 #include "compiler/builtins/image_access.hpp"
 
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <cmath>
@@ -21,7 +22,7 @@ constexpr std::int32_t far_outside = 4 * GridCoordinate::max_term;
 
 /// A position along one axis that a read takes pixels from.
 struct Tap {
-    Value* index = nullptr;      ///< Always inside the image.
+    Value* index = nullptr;      ///< Inside the image, unless `is_inside` says otherwise.
     Value* is_inside = nullptr;  ///< Null unless the border may stand in for the pixel.
 };
 
@@ -83,8 +84,8 @@ private:
     }
 
     Tap tap(Value* index) const {
-        const bool has_border = mode_ == sampler::address_clamp;
-        return {inside(index), has_border ? ir_.CreateICmpULT(index, size_) : nullptr};
+        if (mode_ != sampler::address_clamp) return {inside(index)};
+        return {index, ir_.CreateICmpULT(index, size_)};
     }
 
     /// The index is at most one past either edge.
@@ -222,14 +223,24 @@ private:
                                    {far, spread_like(ir_, weight, far), near});
     }
 
-    /// The border is a pixel of zeros. Orders without alpha give that an alpha of 1, like any
-    /// other.
+    /// Choosing the address, and not the colour, leaves a packet inside the image one scalar test.
     Value* fetched(Value* address, Value* is_inside) {
-        llvm::Type* type = codec_.stored_type();
-        Value* channels = codec_.channels_of(ir_.CreateAlignedLoad(type, address, llvm::Align(1)));
-        if (is_inside == nullptr) return channels;
-        return ir_.CreateSelect(is_inside, channels,
-                                llvm::Constant::getNullValue(channels->getType()));
+        if (is_inside != nullptr) address = ir_.CreateSelect(is_inside, address, border());
+        return codec_.channels_of(
+            ir_.CreateAlignedLoad(codec_.stored_type(), address, llvm::Align(1)));
+    }
+
+    /// A pixel of zeros. Orders without alpha give it an alpha of 1, like any other pixel.
+    Value* border() {
+        constexpr const char* name = "yoke.border";
+        llvm::Module& module = *place_.getModule();
+        llvm::Type* widest = with_lanes(ir_.getInt32Ty(), 4);
+        return module.getOrInsertGlobal(name, widest, [&] {
+            return new llvm::GlobalVariable(module, widest, true, llvm::GlobalValue::PrivateLinkage,
+                                            llvm::Constant::getNullValue(widest), name, nullptr,
+                                            llvm::GlobalValue::NotThreadLocal,
+                                            image_.pixels->getType()->getPointerAddressSpace());
+        });
     }
 
     llvm::CallInst& place_;
