@@ -38,8 +38,8 @@ public:
 
     Value* index() const { return index_; }
 
-    void close() const {
-        Value* next = builder_.CreateAdd(index_, builder_.getInt64(1), "", true, true);
+    void close(std::uint64_t step = 1) const {
+        Value* next = builder_.CreateAdd(index_, builder_.getInt64(step), "", true, true);
         index_->addIncoming(next, builder_.GetInsertBlock());
         BasicBlock* after = new_block(*index_->getFunction(), "after");
         Value* end = isa<AllocaInst>(end_) ? builder_.CreateLoad(next->getType(), end_) : end_;
@@ -80,7 +80,7 @@ public:
             const CountedLoop group(builder_, groups_.first_x, groups_.end_x, "group");
             group_x_ = group.index();
             regions_.in_step ? run_in_step() : run_by_states();
-            group.close();
+            group.close(context_.stacks_groups ? counts_[2] : 1);
         }
         builder_.CreateRetVoid();
         EliminateUnreachableBlocks(function_);
@@ -110,6 +110,10 @@ private:
         if (counts_[axis] == 1) return;
         Value* count = builder_.getInt64(counts_[axis]);
         Value* earlier = builder_.CreateMul(sweep.packet, count, "", true, true);
+        if (axis == 2 && context_.stacks_groups) {
+            count = builder_.CreateBinaryIntrinsic(Intrinsic::umin, count,
+                                                   builder_.CreateSub(groups_.end_x, group_x_));
+        }
         sweep.ends[axis] = variable_holding(count);
         Value* index =
             sweep.loops.emplace_back(builder_, builder_.getInt64(0), sweep.ends[axis], "packets")
@@ -152,7 +156,9 @@ private:
     }
 
     AllocaInst* variable(Type* type) {
-        return IRBuilder<>(&function_.getEntryBlock().front()).CreateAlloca(type);
+        // The block may be empty.
+        BasicBlock& entry = function_.getEntryBlock();
+        return IRBuilder<>(&entry, entry.begin()).CreateAlloca(type);
     }
 
     /// An array with an element for each packet, and whole warps.

@@ -20,6 +20,7 @@ enum class InstructionSet : std::uint8_t { baseline, neon, avx2, avx512 };
 ///     i64  yoke.group_count(i32 axis)    `group_id * local_size + global_offset + local_id`.
 ///     i64  yoke.global_offset(i32 axis)  Local sizes are constants.
 ///     i32  yoke.dimensions()
+///     i64  yoke.image_field(i32, i32)    `memory(none)`; see compiler/builtins/lower_images.hpp.
 ///     void yoke.barrier()                Convergent. Fences local and global memory.
 ///     ...  yoke.math.NAME                `memory(none)`; see compiler/builtins/vector_math.hpp.
 ///     void yoke.hint.NAME                Once a packet; see compiler/cpu/idle_work_items.hpp.
@@ -28,6 +29,8 @@ struct PassContext {
     Specialisation specialisation;
     InstructionSet instruction_set = InstructionSet::baseline;
     std::vector<Remark> remarks;
+    /// The third local axis counts neighbouring groups, as many of them as the run has left.
+    bool stacks_groups = false;
 
     bool is_enabled(std::string_view pass) const {
         return std::ranges::count(specialisation.disabled_passes, pass) == 0;

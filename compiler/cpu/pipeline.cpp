@@ -19,6 +19,7 @@
 #include "compiler/cpu/prepare_kernel.hpp"
 #include "compiler/cpu/staging.hpp"
 #include "compiler/cpu/vector_stores.hpp"
+#include "compiler/vector/column_walks.hpp"
 #include "compiler/vector/order_loops.hpp"
 #include "compiler/vector/widen_masks.hpp"
 
@@ -62,6 +63,7 @@ public:
         dump("simplified");
 
         if (!needs_lockstep) order_loops(kernel, context_);
+        order_column_walks(kernel, context_);
         const Packet packet = vectorise_kernel(kernel, needs_lockstep, context_);
         check("vectorised");
 

@@ -1,6 +1,7 @@
 yoke_library(yoke_vector
     SOURCES
         choose_packet.cpp
+        column_walks.cpp
         order_loops.cpp
         packet_control.cpp
         packet_instructions.cpp

@@ -2,6 +2,8 @@
 
 #include "compiler/vector/choose_packet.hpp"
 
+#include <llvm/ADT/MapVector.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 #include <cmath>
@@ -37,19 +39,57 @@ double operation_cost(const Instruction& instruction) {
     return acts_for_each_lane(instruction) ? 4 : 1;
 }
 
-double scalar_cost(Function& kernel, const PassContext& context) {
-    const KernelGraph graph(kernel);
-    double total = 0;
+/// The longest chain of floating-point operations that one iteration hands to the next, as the
+/// instructions that could have run meanwhile.
+double recurrence_cost(const Loop& loop, const KernelGraph& graph) {
+    constexpr double latency = 8;
+    if (!loop.isInnermost() || !loop.getLoopLatch()) return 0;
+    DenseMap<const Value*, double> ready;
+    for (const PHINode& phi : loop.getHeader()->phis()) {
+        if (phi.getType()->isFPOrFPVectorTy()) ready[&phi] = 1;
+    }
     for (const BasicBlock* block : graph.order()) {
-        for (const Instruction& instruction : *block) {
+        if (!loop.contains(block)) continue;
+        for (const Instruction& step : *block) {
+            if (isa<PHINode>(step) || !step.getType()->isFPOrFPVectorTy()) continue;
+            double start = 0;
+            for (const Value* operand : step.operand_values())
+                start = std::max(start, ready.lookup(operand));
+            if (start > 0)
+                ready[&step] = start + (isa<BinaryOperator, CallInst>(step) ? latency : 0);
+        }
+    }
+    double longest = 0;
+    for (const PHINode& phi : loop.getHeader()->phis()) {
+        longest =
+            std::max(longest, ready.lookup(phi.getIncomingValueForBlock(loop.getLoopLatch())) - 1);
+    }
+    return longest;
+}
+
+/// Weighs each block's cost by its loops. A loop takes no less than its recurrence.
+double total_cost(const KernelGraph& graph, function_ref<double(const BasicBlock&)> cost_of) {
+    MapVector<const Loop*, double> costs;
+    for (const BasicBlock* block : graph.order())
+        costs[graph.loops.getLoopFor(block)] += cost_of(*block);
+    double total = 0;
+    for (const auto& [loop, cost] : costs) {
+        total += weight_of(loop) * std::max(cost, loop ? recurrence_cost(*loop, graph) : 0);
+    }
+    return total;
+}
+
+double scalar_cost(Function& kernel, const PassContext& context) {
+    return total_cost(KernelGraph(kernel), [&](const BasicBlock& block) {
+        double total = 0;
+        for (const Instruction& instruction : block) {
             const std::uint64_t bits = instruction.getType()->getPrimitiveSizeInBits();
             const std::uint64_t registers =
                 std::max(divideCeil(bits, context.register_bits()), 1UL);
-            total += weight_of(graph.loops.getLoopFor(block)) * operation_cost(instruction) *
-                     static_cast<double>(registers);
+            total += operation_cost(instruction) * static_cast<double>(registers);
         }
-    }
-    return total;
+        return total;
+    });
 }
 
 class PacketCost {
@@ -61,15 +101,13 @@ public:
           has_avx512_(context.instruction_set == InstructionSet::avx512) {}
 
     double per_item() const {
-        double total = 0;
-        for (const BasicBlock* block : shapes_.graph.order()) {
-            const Loop* loop = shapes_.graph.loops.getLoopFor(block);
+        const double total = total_cost(shapes_.graph, [&](const BasicBlock& block) {
+            const Loop* loop = shapes_.graph.loops.getLoopFor(&block);
             const bool thins = thins_out(loop);
-            double cost = loop && loop->getHeader() == block ? spill_cost(*loop) : 0;
-            for (const Instruction& instruction : *block) cost += cost_of(instruction, thins);
-            total +=
-                cost * weight_of(loop) * (thins ? 1 + divergence_waste * std::log2(lanes_) : 1);
-        }
+            double cost = loop && loop->getHeader() == &block ? spill_cost(*loop) : 0;
+            for (const Instruction& instruction : block) cost += cost_of(instruction, thins);
+            return cost * (thins ? 1 + divergence_waste * std::log2(lanes_) : 1);
+        });
         const std::uint64_t size = shapes_.specialisation.local_size[shapes_.packet.axis];
         // A packet that is only partly there is masked throughout.
         const double masking = size % shapes_.packet.lanes == 0 ? 0 : 0.5;
@@ -188,6 +226,16 @@ private:
     const bool has_avx512_;
 };
 
+/// Arithmetic on vectors that are kept whole fills several registers with few lanes.
+unsigned fewest_lanes(const Function& kernel, unsigned one_register) {
+    unsigned components = 1;
+    for (const Instruction& step : instructions(kernel)) {
+        if (isa<BinaryOperator, IntrinsicInst>(step))
+            components = std::max(components, component_count(step.getType()));
+    }
+    return std::clamp<unsigned>(PowerOf2Floor(4 * one_register / components), 2, one_register);
+}
+
 }  // namespace
 
 Estimate scalar_estimate(Function& kernel, const PassContext& context) {
@@ -200,11 +248,12 @@ Estimate choose_packet(WorkingCopy& copy, const KernelGraph& graph, const PassCo
     const unsigned widest =
         context.is_enabled("wide-packets") ? std::min(4 * one_register, max_lanes) : one_register;
 
-    for (unsigned axis = 0; axis < 3; ++axis) {
+    const unsigned narrowest = fewest_lanes(copy.function(), one_register);
+    for (unsigned axis = 0; axis < (context.stacks_groups ? 1 : 3); ++axis) {
         // Neighbours along the first axis are the likeliest to share cache lines and branches.
         const double handicap = axis == 0 ? 1 : 1.4;
         const std::uint64_t most = PowerOf2Ceil(context.specialisation.local_size[axis]);
-        for (unsigned lanes = std::clamp<std::uint64_t>(most, 2, one_register);
+        for (unsigned lanes = std::clamp<std::uint64_t>(most, 2, narrowest);
              lanes <= std::min<std::uint64_t>(most, widest); lanes *= 2) {
             if (copy.private_bytes() > max_private_bytes / lanes) break;
             copy.set_lanes(lanes);

@@ -85,23 +85,6 @@ std::optional<std::pair<CmpInst::Predicate, Value*>> bound_of(BasicBlock* from, 
     return {{predicate, test->getOperand(is_first ? 1 : 0)}};
 }
 
-bool streams_memory(const Loop& loop) {
-    unsigned size = 0;
-    bool streams = false;
-    for (const BasicBlock* block : loop.blocks()) {
-        size += block->size();
-        for (const Instruction& instruction : *block) {
-            if (is_barrier(instruction) || instruction.isVolatile()) return false;
-            const Value* address = getLoadStorePointerOperand(&instruction);
-            streams |= address && address->getType()->getPointerAddressSpace() == 1 &&
-                       !loop.isLoopInvariant(address);
-        }
-    }
-    const auto carried = loop.getHeader()->phis();
-    return streams && size <= max_instructions &&
-           std::distance(carried.begin(), carried.end()) <= max_carried_values;
-}
-
 /// The block before which the first loop can go: one that every work-item runs.
 BasicBlock* entry_of(const StridedLoop& found, const KernelGraph& graph) {
     BasicBlock* preheader = found.loop->getLoopPreheader();
@@ -226,10 +209,7 @@ private:
         PHINode* ahead = PHINode::Create(type, 2, "", &header->front());
         latch->getTerminator()->eraseFromParent();
         builder_.SetInsertPoint(latch);
-        FunctionCallee barrier =
-            function_.getParent()->getOrInsertFunction(barrier_name, builder_.getVoidTy());
-        cast<Function>(barrier.getCallee())->setConvergent();
-        builder_.CreateCall(barrier);
+        call_barrier(builder_);
         Value* further = builder_.CreateAdd(ahead, step);
         builder_.CreateCondBr(builder_.CreateICmp(below, further, end), header, rest);
         ahead->addIncoming(second, strided_.entry);
@@ -266,6 +246,30 @@ bool order_one_loop(Function& kernel, PassContext& context) {
 }
 
 }  // namespace
+
+bool streams_memory(const Loop& loop) {
+    unsigned size = 0;
+    bool streams = false;
+    for (const BasicBlock* block : loop.blocks()) {
+        size += block->size();
+        for (const Instruction& instruction : *block) {
+            if (is_barrier(instruction) || instruction.isVolatile()) return false;
+            const Value* address = getLoadStorePointerOperand(&instruction);
+            streams |= address && address->getType()->getPointerAddressSpace() == 1 &&
+                       !loop.isLoopInvariant(address);
+        }
+    }
+    const auto carried = loop.getHeader()->phis();
+    return streams && size <= max_instructions &&
+           std::distance(carried.begin(), carried.end()) <= max_carried_values;
+}
+
+void call_barrier(IRBuilderBase& builder) {
+    FunctionCallee barrier = builder.GetInsertBlock()->getModule()->getOrInsertFunction(
+        barrier_name, builder.getVoidTy());
+    cast<Function>(barrier.getCallee())->setConvergent();
+    builder.CreateCall(barrier);
+}
 
 void order_loops(Function& kernel, PassContext& context) {
     const auto [x, y, z] = context.specialisation.local_size;

@@ -4,7 +4,9 @@
 
 namespace llvm {
 class Function;
-}
+class IRBuilderBase;
+class Loop;
+}  // namespace llvm
 
 namespace yoke::compiler {
 
@@ -19,5 +21,11 @@ namespace yoke::compiler {
 ///
 /// The first loop's condition is the same for the whole group. It runs before vectorise_kernel.
 void order_loops(llvm::Function& kernel, PassContext& context);
+
+/// Whether the loop moves through global memory, and does little enough else to gain by a new
+/// order.
+bool streams_memory(const llvm::Loop& loop);
+
+void call_barrier(llvm::IRBuilderBase& builder);
 
 }  // namespace yoke::compiler

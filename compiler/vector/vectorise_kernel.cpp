@@ -156,10 +156,9 @@ Packet warp_packet(const Specialisation& specialisation) {
     return {warp_size, axis};
 }
 
-bool moves_vectors(Function& kernel) {
-    return any_of(instructions(kernel), [](Instruction& access) {
-        return isa<LoadInst, StoreInst>(access) && getLoadStoreType(&access)->isVectorTy();
-    });
+bool has_vectors(const Function& kernel) {
+    return any_of(instructions(kernel),
+                  [](const Instruction& step) { return step.getType()->isVectorTy(); });
 }
 
 /// Leaves the form of the kernel that is estimated to run fastest in `copy`. Nothing if its loops
@@ -167,7 +166,7 @@ bool moves_vectors(Function& kernel) {
 std::optional<Packet> choose_form(Function& kernel, bool needs_lockstep, PassContext& context,
                                   std::optional<WorkingCopy>& copy) {
     Estimate best = scalar_estimate(kernel, context);
-    if (!needs_lockstep && context.is_enabled("whole-vectors") && moves_vectors(kernel)) {
+    if (!needs_lockstep && context.is_enabled("whole-vectors") && has_vectors(kernel)) {
         const KernelGraph graph(copy.emplace(kernel, Vectors::whole).function());
         if (graph.is_regular()) best = choose_packet(*copy, graph, context, best);
     }

@@ -35,6 +35,14 @@ TEST(Coalescing, KeepsOneCounterForALoopAroundABarrier) {
                 Contains(Field(&Remark::text, HasSubstr(" 0 saved for each packet"))));
 }
 
+TEST(Coalescing, RunsByRowsWhenTheKernelReadsNothingOfItsLaunch) {
+    const Launch launch{.dimensions = 2, .global_size = {32, 8, 1}, .local_size = {32, 8, 1}};
+    const std::string body = "size_t i = get_local_id(1) * 32 + get_local_id(0); out[i] = in[i];";
+    const Outcome outcome = run_body(body, launch, specialise(launch), 256);
+    EXPECT_EQ(outcome.out, Values(in.begin(), in.begin() + 256));
+    EXPECT_TRUE(outcome.applied("row-order"));
+}
+
 TEST(Coalescing, CountsFinishedWorkItemsAsArrived) {
     const Outcome outcome = expect_results(R"(
         local uint s[40];

@@ -211,6 +211,35 @@ TEST(LoopOrder, KeepsEachWorkItemsIterationsInOrder) {
     for (const char* type : {"int", "uint", "long", "ulong"}) expect_strided_loops(type);
 }
 
+TEST(LoopOrder, WalksColumnsAlongTheirRows) {
+    const Values in = test_input();
+    for (const std::string type : {"int", "uint", "size_t"}) {
+        const std::string body = type +
+                                 " i = get_global_id(0), n = get_global_size(0) / 11, sum = group;"
+                                 "if (i >= 500) return;"
+                                 "for (" +
+                                 type +
+                                 " row = 0; row < get_num_groups(0) % 20; ++row) sum = (sum & "
+                                 "0xfff) * 3 + in[row * n + i] % 99;"
+                                 "out[i] = sum + l;";
+        for (const Launch& launch :
+             {line_of_groups(7, 64), line_of_groups(39, 7), line_of_groups(1, 2048)}) {
+            const std::size_t items = launch.global_size[0], size = launch.local_size[0];
+            Values expected(out_count);
+            for (std::size_t i = 0; i < std::min<std::size_t>(items, 500); ++i) {
+                std::uint32_t sum = i / size;
+                for (std::size_t row = 0; row < items / size % 20; ++row) {
+                    sum = (sum & 0xfff) * 3 + in[row * (items / 11) + i] % 99;
+                }
+                expected[i] = sum + i % size;
+            }
+            const Outcome outcome = run(body, launch);
+            EXPECT_EQ(outcome.out, expected) << type << ' ' << size;
+            EXPECT_TRUE(outcome.applied("loop-order")) << type << ' ' << size;
+        }
+    }
+}
+
 TEST(LoopOrder, LeavesALoopThatOnlySomeWorkItemsReach) {
     const Outcome outcome = run("if (in[g] & 1) for (uint i = l; i < 900; i += N) out[g] += in[i];",
                                 line_of_groups(2, 64));
