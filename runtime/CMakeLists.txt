@@ -14,7 +14,8 @@ target_compile_definitions(yoke_support PUBLIC YOKE_VERSION="${PROJECT_VERSION}"
 yoke_library(yoke_members
     SOURCES members/execution.cpp members/lane.cpp members/survey.cpp members/vendor_driver.cpp
             members/vendor_lane.cpp members/vendor_member.cpp members/vendor_objects.cpp
-            members/vendor_signal.cpp
+            members/vendor_signal.cpp members/vendor_calls.cpp members/vendor_images.cpp
+            members/device_language.cpp members/image_shape.cpp members/pixel_format.cpp
             members/engine/engine_lane.cpp members/engine/engine_member.cpp
             members/engine/engine_objects.cpp members/engine/engine_profile.cpp
             members/engine/engine_thread.cpp members/engine/group_runner.cpp
@@ -31,11 +32,12 @@ yoke_library(yoke_core
             core/launch.cpp core/launch_form.cpp core/launch_plan.cpp core/machine.cpp
             core/mapping.cpp core/object.cpp
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
-            core/share_submitter.cpp core/stats.cpp core/strided_region.cpp
+            core/share_submitter.cpp core/stats.cpp core/strided_region.cpp core/image.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 
 add_library(yoke MODULE
     api/absent.cpp api/buffer.cpp api/context.cpp api/device.cpp api/dispatch.cpp api/event.cpp
+    api/image.cpp api/image_transfer.cpp api/memory_object.cpp api/sampler.cpp
     api/kernel.cpp api/launch.cpp api/map.cpp api/platform.cpp api/program.cpp api/queue.cpp
     api/rectangle.cpp api/transfer.cpp
     api/build.cpp api/refusal.cpp)

@@ -28,7 +28,6 @@ void check_handle(cl_kernel kernel) {
 void check_handle(cl_mem memory) {
     resolve<Buffer>(memory);
 }
-void check_handle(const void* /*other*/) {}
 
 template <cl_int code, class Result, class... Arguments>
 Result CL_API_CALL refuse_call(Arguments... arguments) noexcept {
@@ -54,33 +53,9 @@ void refuse_with(Result(CL_API_CALL*& slot)(Arguments...)) {
     slot = refuse_call<code, Result, Arguments...>;
 }
 
-cl_int CL_API_CALL get_image_formats(cl_context context, cl_mem_flags, cl_mem_object_type,
-                                     cl_uint capacity, cl_image_format* formats,
-                                     cl_uint* count_out) noexcept {
-    return guarded([&] {
-        resolve<Context>(context);
-        require(capacity > 0 || !formats, CL_INVALID_VALUE, "there is no room for the formats");
-        if (count_out) *count_out = 0;
-    });
-}
-
 }  // namespace
 
 void install_absent(cl_icd_dispatch& table) {
-    table.clGetSupportedImageFormats = get_image_formats;
-    refuse_with(table.clCreateImage);
-    refuse_with(table.clCreateImage2D);
-    refuse_with(table.clCreateImage3D);
-    refuse_with(table.clCreateImageWithProperties);
-    refuse_with(table.clEnqueueMapImage);
-    refuse_with<CL_INVALID_MEM_OBJECT>(table.clGetImageInfo);
-
-    refuse_with(table.clCreateSampler);
-    refuse_with(table.clCreateSamplerWithProperties);
-    refuse_with<CL_INVALID_SAMPLER>(table.clRetainSampler);
-    refuse_with<CL_INVALID_SAMPLER>(table.clReleaseSampler);
-    refuse_with<CL_INVALID_SAMPLER>(table.clGetSamplerInfo);
-
     refuse_with(table.clCreatePipe);
     refuse_with<CL_INVALID_MEM_OBJECT>(table.clGetPipeInfo);
 

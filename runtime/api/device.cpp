@@ -67,7 +67,6 @@ bool answer_capability(cl_device_info name, InfoReply& reply) {
 /// Optional features that are absent. Zero is the prescribed answer to each, in its own width.
 bool answer_absence(cl_device_info name, InfoReply& reply) {
     switch (name) {
-        case CL_DEVICE_IMAGE_SUPPORT:
         case CL_DEVICE_PIPE_SUPPORT:
         case CL_DEVICE_HOST_UNIFIED_MEMORY:
         case CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT:
@@ -75,12 +74,6 @@ bool answer_absence(cl_device_info name, InfoReply& reply) {
         case CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT:
         case CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS:
         case CL_DEVICE_MAX_NUM_SUB_GROUPS:
-        case CL_DEVICE_MAX_READ_IMAGE_ARGS:
-        case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
-        case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
-        case CL_DEVICE_MAX_SAMPLERS:
-        case CL_DEVICE_IMAGE_PITCH_ALIGNMENT:
-        case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
         case CL_DEVICE_MAX_PIPE_ARGS:
         case CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS:
         case CL_DEVICE_PIPE_MAX_PACKET_SIZE:
@@ -92,13 +85,6 @@ bool answer_absence(cl_device_info name, InfoReply& reply) {
         case CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT:
         case CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT:
         case CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: reply.value<cl_uint>(0); break;
-        case CL_DEVICE_IMAGE2D_MAX_WIDTH:
-        case CL_DEVICE_IMAGE2D_MAX_HEIGHT:
-        case CL_DEVICE_IMAGE3D_MAX_WIDTH:
-        case CL_DEVICE_IMAGE3D_MAX_HEIGHT:
-        case CL_DEVICE_IMAGE3D_MAX_DEPTH:
-        case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
-        case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE:
         case CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE:
         case CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE:
         case CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES:
@@ -112,6 +98,35 @@ bool answer_absence(cl_device_info name, InfoReply& reply) {
         case CL_DEVICE_PARTITION_TYPE:
         case CL_DEVICE_ILS_WITH_VERSION:
         case CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: reply.nothing(); break;
+        default: return false;
+    }
+    return true;
+}
+
+bool answer_images(const ImageLimits& limits, cl_device_info name, InfoReply& reply) {
+    switch (name) {
+        case CL_DEVICE_IMAGE_SUPPORT: reply.value<cl_bool>(limits.has_images()); break;
+        case CL_DEVICE_IMAGE2D_MAX_WIDTH: reply.value<std::size_t>(limits.max_2d[0]); break;
+        case CL_DEVICE_IMAGE2D_MAX_HEIGHT: reply.value<std::size_t>(limits.max_2d[1]); break;
+        case CL_DEVICE_IMAGE3D_MAX_WIDTH: reply.value<std::size_t>(limits.max_3d[0]); break;
+        case CL_DEVICE_IMAGE3D_MAX_HEIGHT: reply.value<std::size_t>(limits.max_3d[1]); break;
+        case CL_DEVICE_IMAGE3D_MAX_DEPTH: reply.value<std::size_t>(limits.max_3d[2]); break;
+        case CL_DEVICE_IMAGE_MAX_BUFFER_SIZE:
+            reply.value<std::size_t>(limits.max_buffer_pixels);
+            break;
+        case CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: reply.value<std::size_t>(limits.max_layers); break;
+        case CL_DEVICE_MAX_READ_IMAGE_ARGS: reply.value<cl_uint>(limits.max_read_arguments); break;
+        case CL_DEVICE_MAX_WRITE_IMAGE_ARGS:
+            reply.value<cl_uint>(limits.max_write_arguments);
+            break;
+        case CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS:
+            reply.value<cl_uint>(limits.max_read_write_arguments);
+            break;
+        case CL_DEVICE_MAX_SAMPLERS: reply.value<cl_uint>(limits.max_samplers); break;
+        case CL_DEVICE_IMAGE_PITCH_ALIGNMENT: reply.value<cl_uint>(limits.pitch_alignment); break;
+        case CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT:
+            reply.value<cl_uint>(limits.base_alignment);
+            break;
         default: return false;
     }
     return true;
@@ -183,6 +198,7 @@ void answer_from_machine(const Machine& machine, cl_device_info name, InfoReply&
             return reply.versioned(machine.language_features, opencl_version);
         default: break;
     }
+    if (answer_images(machine.image_limits, name, reply)) return;
     if (std::ranges::count(forwarded_to_lead, name) == 0) InfoReply::unknown();
     const std::vector<std::byte> answer = lead.device_info(name);
     require(!answer.empty(), CL_OUT_OF_RESOURCES, "the lead member's driver gave no answer");

@@ -24,7 +24,8 @@ PaddedTable make_table() {
     using namespace api;
     for (const auto install :
          {install_absent, install_platform, install_device, install_context, install_queue,
-          install_buffer, install_transfer, install_map, install_program, install_build,
+          install_buffer, install_image, install_sampler, install_memory_object,
+          install_image_transfer, install_transfer, install_map, install_program, install_build,
           install_kernel, install_launch, install_event}) {
         install(table.known);
     }

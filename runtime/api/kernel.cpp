@@ -2,6 +2,8 @@
 
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/info.hpp"
+#include "runtime/core/image.hpp"
+#include "runtime/core/sampler.hpp"
 
 namespace yoke::runtime::api {
 namespace {
@@ -62,6 +64,41 @@ Buffer* buffer_argument(const Kernel& kernel, std::size_t size, const void* valu
     return &buffer;
 }
 
+/// An image or a sampler, which cannot be null.
+template <class T>
+T& object_argument(const Kernel& kernel, std::size_t size, const void* value) {
+    typename T::ApiHandle handle = nullptr;
+    require(size == sizeof handle, CL_INVALID_ARG_SIZE, "the size is not that of a handle");
+    require(value, CL_INVALID_ARG_VALUE, "the argument's value is null");
+    std::memcpy(&handle, value, sizeof handle);
+    T& object = resolve<T>(handle);
+    require(&object.context() == &kernel.context(), T::invalid_code,
+            "the argument belongs to another context");
+    return object;
+}
+
+/// A typedef's name tells nothing, and suits any image.
+bool suits_type(const Image& image, std::string_view type_name) {
+    constexpr std::array<std::string_view, image_types.size()> names{
+        "image1d_t", "image1d_buffer_t", "image1d_array_t",
+        "image2d_t", "image2d_array_t",  "image3d_t"};
+    const auto* named = std::ranges::find(names, type_name);
+    return named == names.end() || image_types[named - names.begin()] == image.shape().type;
+}
+
+Image& image_argument(const Kernel& kernel, const ArgumentInfo& argument, std::size_t size,
+                      const void* value) {
+    auto& image = object_argument<Image>(kernel, size, value);
+    require(suits_type(image, argument.type_name), CL_INVALID_MEM_OBJECT,
+            "the image is not of the argument's type");
+    const cl_mem_flags forbidden =
+        (is_written_image(argument) ? CL_MEM_READ_ONLY : 0) |
+        (argument.access != compiler::ImageAccess::write_only ? CL_MEM_WRITE_ONLY : 0);
+    require(!(image.flags() & forbidden), CL_INVALID_ARG_VALUE,
+            "the image's flags forbid the argument's access");
+    return image;
+}
+
 cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, std::size_t size,
                                 const void* value) noexcept {
     return guarded([&] {
@@ -80,8 +117,13 @@ cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, std::size_t siz
                 require(!value, CL_INVALID_ARG_VALUE, "a local argument takes no value");
                 require(size > 0, CL_INVALID_ARG_SIZE, "a local argument needs a size");
                 return kernel.set_local(index, size);
-            case ArgumentKind::image: refuse(CL_INVALID_MEM_OBJECT, "the device has no images");
-            case ArgumentKind::sampler: refuse(CL_INVALID_SAMPLER, "the device has no samplers");
+            case ArgumentKind::image:
+                return kernel.set_buffer(index, &image_argument(kernel, argument, size, value));
+            case ArgumentKind::sampler: {
+                const compiler::SamplerBits bits =
+                    object_argument<Sampler>(kernel, size, value).state().bits();
+                return kernel.set_value(index, &bits);
+            }
         }
     });
 }

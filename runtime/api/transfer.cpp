@@ -1,3 +1,5 @@
+#include "runtime/api/transfer.hpp"
+
 #include <bit>
 
 #include "runtime/api/enqueue.hpp"
@@ -10,37 +12,6 @@ namespace {
 using namespace scheduler;
 
 constexpr std::size_t max_pattern_bytes = 128;
-
-// A linear transfer of no bytes is valid, and does nothing.
-
-std::unique_ptr<Work> host_transfer(Buffer& buffer, const Block& block, void* host) {
-    check_host_may_read(buffer);
-    require(host, CL_INVALID_VALUE, "the host pointer is null");
-    if (block.extent.width_bytes == 0) return no_work();
-    return make_work([buffer = ref_to(buffer), block, host](Execution& execution) {
-        return read_buffer(buffer->storage(), block, static_cast<std::byte*>(host), execution);
-    });
-}
-
-std::unique_ptr<Work> host_transfer(Buffer& buffer, const Block& block, const void* host) {
-    check_host_may_write(buffer);
-    require(host, CL_INVALID_VALUE, "the host pointer is null");
-    if (block.extent.width_bytes == 0) return no_work();
-    return make_work([buffer = ref_to(buffer), block, host](Execution& execution) {
-        return write_buffer(buffer->storage(), block, static_cast<const std::byte*>(host),
-                            execution);
-    });
-}
-
-std::unique_ptr<Work> copy_work(Buffer& source, Buffer& target, const Block& block) {
-    if (block.extent.width_bytes == 0) return no_work();
-    require(&source.storage() != &target.storage() || !ends_overlap(block), CL_MEM_COPY_OVERLAP,
-            "the source and the target share bytes");
-    return make_work(
-        [source = ref_to(source), target = ref_to(target), block](Execution& execution) {
-            return copy_buffer(source->storage(), target->storage(), block, execution);
-        });
-}
 
 /// A read if `Host` is `void`, and a write if it is `const void`.
 template <cl_command_type type, class Host>
@@ -138,6 +109,37 @@ cl_int CL_API_CALL enqueue_fill(cl_command_queue queue, cl_mem handle, const voi
 }
 
 }  // namespace
+
+// A linear transfer of no bytes is valid, and does nothing.
+
+std::unique_ptr<Work> host_transfer(Buffer& buffer, const Block& block, void* host) {
+    check_host_may_read(buffer);
+    require(host, CL_INVALID_VALUE, "the host pointer is null");
+    if (block.extent.width_bytes == 0) return no_work();
+    return make_work([buffer = ref_to(buffer), block, host](Execution& execution) {
+        return read_buffer(buffer->storage(), block, static_cast<std::byte*>(host), execution);
+    });
+}
+
+std::unique_ptr<Work> host_transfer(Buffer& buffer, const Block& block, const void* host) {
+    check_host_may_write(buffer);
+    require(host, CL_INVALID_VALUE, "the host pointer is null");
+    if (block.extent.width_bytes == 0) return no_work();
+    return make_work([buffer = ref_to(buffer), block, host](Execution& execution) {
+        return write_buffer(buffer->storage(), block, static_cast<const std::byte*>(host),
+                            execution);
+    });
+}
+
+std::unique_ptr<Work> copy_work(Buffer& source, Buffer& target, const Block& block) {
+    if (block.extent.width_bytes == 0) return no_work();
+    require(&source.storage() != &target.storage() || !ends_overlap(block), CL_MEM_COPY_OVERLAP,
+            "the source and the target share bytes");
+    return make_work(
+        [source = ref_to(source), target = ref_to(target), block](Execution& execution) {
+            return copy_buffer(source->storage(), target->storage(), block, execution);
+        });
+}
 
 void install_transfer(cl_icd_dispatch& table) {
     table.clEnqueueReadBuffer = enqueue_linear<CL_COMMAND_READ_BUFFER, void>;

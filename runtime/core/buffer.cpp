@@ -29,7 +29,9 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, std::uint64_t size_bytes, v
     auto* bytes = static_cast<std::byte*>(host_pointer);
     storage_ = std::make_shared<Storage>(context.machine().team, size_bytes,
                                          flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr);
-    if (flags & CL_MEM_COPY_HOST_PTR) initialise_buffer(*storage_, bytes);
+    if (flags & CL_MEM_COPY_HOST_PTR) {
+        initialise_buffer(*storage_, scheduler::Block::linear(range_, 0), bytes);
+    }
 }
 
 Buffer::Buffer(Buffer& parent, cl_mem_flags flags, scheduler::Range range)
@@ -38,6 +40,22 @@ Buffer::Buffer(Buffer& parent, cl_mem_flags flags, scheduler::Range range)
       storage_(parent.storage_),
       range_(range),
       flags_(flags) {}
+
+Buffer::Buffer(Context& context, std::shared_ptr<Storage> storage, cl_mem_flags flags,
+               std::vector<cl_mem_properties> properties)
+    : context_(ref_to(context)),
+      storage_(std::move(storage)),
+      range_{0, storage_->size_bytes()},
+      flags_(flags),
+      properties_(std::move(properties)),
+      image_(std::make_unique<ImageShape>(*storage_->image())) {}
+
+Buffer::Buffer(Buffer& parent, const ImageShape& image, cl_mem_flags flags,
+               std::vector<cl_mem_properties> properties)
+    : Buffer(parent, flags, {parent.range_.begin, parent.range_.begin + image.span_bytes()}) {
+    properties_ = std::move(properties);
+    image_ = std::make_unique<ImageShape>(image);
+}
 
 Buffer::~Buffer() {
     withdraw_handle();
@@ -68,10 +86,12 @@ Buffer::~Buffer() {
 
 Allocation& Buffer::argument_on(Member& member, const Execution& execution) {
     Allocation& whole = storage_->allocation_on(member, execution);
-    if (range_.begin == 0) return whole;
+    if (image_ ? whole.image() != nullptr : range_.begin == 0) return whole;
     views_.resize(storage_->team().members.size());
     std::unique_ptr<Allocation>& view = views_[member.index()];
-    if (!view) view = whole.view(range_);
+    if (!view) {
+        view = image_ ? member.view_as_image(whole, range_.begin, *image_) : whole.view(range_);
+    }
     return *view;
 }
 

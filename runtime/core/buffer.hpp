@@ -5,8 +5,8 @@
 
 namespace yoke::runtime {
 
-/// A buffer or a sub-buffer: a range of a Storage.
-class Buffer final : public Object {
+/// A buffer or a sub-buffer: a range of a Storage. An Image is one too.
+class Buffer : public Object {
 public:
     using ApiHandle = cl_mem;
     static constexpr ObjectKind kind = ObjectKind::buffer;
@@ -14,7 +14,8 @@ public:
 
     struct Mapping {
         std::byte* pointer = nullptr;
-        scheduler::Range range;  ///< In the storage.
+        scheduler::Extent extent;
+        scheduler::Layout layout;  ///< In the storage.
         bool for_writing = false;
         /// Set by the map command under the storage's lock, unless that fails.
         std::shared_ptr<bool> is_open = std::make_shared<bool>(false);
@@ -34,6 +35,8 @@ public:
     cl_mem_flags flags() const { return flags_; }
     const std::vector<cl_mem_properties>& properties() const { return properties_; }
     DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
+    /// Null unless this is an Image.
+    const ImageShape* image() const { return image_.get(); }
 
     /// What a kernel on `member` takes for this buffer. Needs the StorageLock.
     Allocation& argument_on(Member& member, const Execution& execution);
@@ -43,6 +46,13 @@ public:
     std::optional<Mapping> take_mapping(const void* pointer);
     std::size_t mapping_count() const;
 
+protected:
+    /// For an image that has the storage to itself, and for one over a buffer.
+    Buffer(Context& context, std::shared_ptr<Storage> storage, cl_mem_flags flags,
+           std::vector<cl_mem_properties> properties);
+    Buffer(Buffer& parent, const ImageShape& image, cl_mem_flags flags,
+           std::vector<cl_mem_properties> properties);
+
 private:
     Ref<Context> context_;
     Ref<Buffer> parent_;
@@ -50,7 +60,8 @@ private:
     scheduler::Range range_;
     cl_mem_flags flags_;
     std::vector<cl_mem_properties> properties_;
-    std::vector<std::unique_ptr<Allocation>> views_;  ///< Of a sub-buffer, by member index.
+    std::unique_ptr<const ImageShape> image_;
+    std::vector<std::unique_ptr<Allocation>> views_;  ///< Of the storage, by member index.
     DestructorCallbacks destructor_callbacks_;
     mutable std::mutex mappings_mutex_;
     std::vector<Mapping> mappings_;

@@ -5,6 +5,15 @@
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
+namespace {
+
+std::uint64_t value_bytes_of(const compiler::ArgumentInfo& argument) {
+    if (argument.kind == compiler::ArgumentKind::sampler) return sizeof(compiler::SamplerBits);
+    return argument.kind == compiler::ArgumentKind::value ? argument.size_bytes : 0;
+}
+
+}  // namespace
+
 std::uint64_t CapturedArguments::local_bytes() const {
     std::uint64_t total = 0;
     for (const Argument& argument : list) total += argument.local_bytes;
@@ -16,8 +25,7 @@ Kernel::Kernel(Program& program, Ref<KernelCode> code)
     limits_ = &code_->kernel_on(code_->home(), Variant::whole)->limits();
     constexpr std::uint64_t max_argument_bytes = 1 << 20;
     for (const compiler::ArgumentInfo& argument : signature().arguments) {
-        const std::uint64_t size =
-            argument.kind == compiler::ArgumentKind::value ? argument.size_bytes : 0;
+        const std::uint64_t size = value_bytes_of(argument);
         require(values_.size() + size <= max_argument_bytes, CL_INVALID_KERNEL_DEFINITION,
                 "the kernel's arguments take more than 1 MiB");
         slots_.push_back(

@@ -15,7 +15,7 @@ struct CapturedArguments {
         std::uint64_t local_bytes = 0;
     };
 
-    /// Empty for a pointer.
+    /// Empty for a pointer or an image.
     std::span<const std::byte> value_of(const Argument& argument) const {
         return {values.data() + argument.value_offset, argument.value_size};
     }
@@ -47,7 +47,8 @@ public:
     /// On its home member, which is what the application is told.
     const KernelLimits& limits() const { return *limits_; }
 
-    /// The argument must be of the matching kind, and a value of its size.
+    /// The argument must be of the matching kind, and a value of its size. A sampler's value is its
+    /// SamplerBits, and an image is a buffer.
     void set_value(std::size_t index, const void* value);
     void set_buffer(std::size_t index, Buffer* buffer);
     void set_local(std::size_t index, std::uint64_t size_bytes);

@@ -5,10 +5,25 @@
 #include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime {
+namespace {
+
+using compiler::ArgumentKind;
+
+bool is_image_or_sampler(const compiler::ArgumentInfo& argument) {
+    return argument.kind == ArgumentKind::image || argument.kind == ArgumentKind::sampler;
+}
+
+bool is_read_only(const compiler::ArgumentInfo& argument) {
+    return argument.kind == ArgumentKind::constant_pointer ||
+           argument.access == compiler::ImageAccess::read_only;
+}
+
+}  // namespace
 
 KernelCode::KernelCode(Executable& executable, const compiler::KernelSignature& signature)
     : executable_(executable),
       signature_(signature),
+      takes_images_(std::ranges::any_of(signature.arguments, is_image_or_sampler)),
       member_kernels_(executable.machine().team.members.size()),
       history_(executable.machine().team) {
     note_unwritten_arguments({});
@@ -17,7 +32,7 @@ KernelCode::KernelCode(Executable& executable, const compiler::KernelSignature& 
 void KernelCode::note_unwritten_arguments(const compiler::KernelSummary& summary) {
     for (std::size_t index = 0; index < std::min<std::size_t>(signature_.arguments.size(), 64);
          ++index) {
-        if (signature_.arguments[index].kind == compiler::ArgumentKind::constant_pointer ||
+        if (is_read_only(signature_.arguments[index]) ||
             !compiler::may_write_through(summary, index)) {
             unwritten_arguments_ |= std::uint64_t{1} << index;
         }

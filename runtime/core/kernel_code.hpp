@@ -6,6 +6,11 @@
 
 namespace yoke::runtime {
 
+inline bool is_written_image(const compiler::ArgumentInfo& argument) {
+    return argument.access == compiler::ImageAccess::write_only ||
+           argument.access == compiler::ImageAccess::read_write;
+}
+
 /// All that is known of one kernel of a built program, shared by its kernel objects. Everything is
 /// made on first use. Any thread may use it.
 class KernelCode {
@@ -14,6 +19,8 @@ public:
 
     Machine& machine() const { return executable_.machine(); }
     const compiler::KernelSignature& signature() const { return signature_; }
+    /// Or samplers. Launches of other kernels skip all that concerns them.
+    bool takes_images() const { return takes_images_; }
     PlanCache& plans() { return plans_; }
     KernelHistory& history() { return history_; }
 
@@ -66,6 +73,7 @@ private:
 
     Executable& executable_;
     const compiler::KernelSignature& signature_;
+    bool takes_images_;
     Lazy<compiler::KernelSummary> summary_;
     std::vector<std::array<Lazy<Made>, 2>> member_kernels_;
     Lazy<Member*> home_;

@@ -1,5 +1,6 @@
 #include "runtime/core/launch_form.hpp"
 
+#include "runtime/members/sampler_state.hpp"
 #include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime {
@@ -35,11 +36,25 @@ bool has_small_ids(const scheduler::LaunchShape& shape) {
     return true;
 }
 
+void add_images(compiler::Specialisation& form, const Launch& launch) {
+    const auto* declared = launch.code->signature().arguments.data();
+    for (const auto& argument : launch.arguments.list) {
+        const compiler::ArgumentKind kind = declared++->kind;
+        if (kind == compiler::ArgumentKind::image) {
+            form.image_formats.push_back(argument.buffer->image()->format);
+        } else if (kind == compiler::ArgumentKind::sampler) {
+            form.samplers.push_back(sampler_bits_of(launch.arguments.value_of(argument)));
+        }
+    }
+}
+
 }  // namespace
 
 compiler::Specialisation form_of(const Launch& launch) {
-    return {launch.shape.local_size, has_distinct_buffers(launch.arguments),
-            has_small_ids(launch.shape)};
+    compiler::Specialisation form{launch.shape.local_size, has_distinct_buffers(launch.arguments),
+                                  has_small_ids(launch.shape)};
+    if (launch.code->takes_images()) add_images(form, launch);
+    return form;
 }
 
 std::optional<bool> has_code_on(Member& member, const Launch& launch, Variant variant, bool waits) {

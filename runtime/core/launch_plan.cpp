@@ -31,6 +31,7 @@ std::string key_of(const Launch& launch, const compiler::KernelSummary& summary,
         const Buffer* buffer = argument.buffer.get();
         append_bytes(key, buffer ? buffer->range() : Range{},
                      buffer ? index_in(storages, *buffer) : 0);
+        if (buffer && buffer->image()) append_bytes(key, buffer->image()->layout);
     }
     for (const auto& [member, weight] : weights) append_bytes(key, member, weight);
     return key;
@@ -44,27 +45,20 @@ std::vector<BufferFootprint> footprints_of(const Launch& launch,
     std::vector<compiler::ArgumentValue> values;
     values.reserve(arguments.size());
     for (const auto& argument : arguments) {
-        values.push_back({launch.arguments.value_of(argument),
-                          argument.buffer ? argument.buffer->size_bytes() : 0});
+        const Buffer* buffer = argument.buffer.get();
+        values.push_back({launch.arguments.value_of(argument), buffer ? buffer->size_bytes() : 0});
+        if (buffer && buffer->image()) values.back().image = buffer->image()->layout;
     }
-    const LaunchShape& shape = launch.shape;
     const std::vector<compiler::Footprint> by_argument =
-        evaluate_footprints(summary, values,
-                            {shape.dimensions, shape.global_offset, shape.local_size,
-                             shape.all_groups().end, groups.begin, groups.end});
+        evaluate_footprints(summary, values, group_range(launch.shape, groups));
 
     // Arguments that point into one storage are judged together.
     std::vector<BufferFootprint> by_storage(storages.size());
     for (std::size_t index = 0; index < arguments.size(); ++index) {
         const Buffer* buffer = arguments[index].buffer.get();
         if (!buffer) continue;
-        const compiler::Footprint& part = by_argument.at(index);
-        const std::uint64_t base = buffer->range().begin;
-        BufferFootprint& all = by_storage[index_in(storages, *buffer)];
-        all.may_read = unite(all.may_read, region_covering(part.may_read, base));
-        all.may_write = unite(all.may_write, region_covering(part.may_write, base));
-        all.must_write = unite(all.must_write, region_within(part.must_write, base));
-        all.writes_unbounded |= part.writes_unbounded;
+        add_footprint(by_storage[index_in(storages, *buffer)], by_argument.at(index),
+                      buffer->range().begin);
     }
     return by_storage;
 }

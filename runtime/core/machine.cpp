@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "runtime/members/device_language.hpp"
 #include "runtime/members/engine/engine_member.hpp"
 #include "runtime/members/survey.hpp"
 #include "runtime/members/vendor_member.hpp"
@@ -14,19 +15,6 @@
 
 namespace yoke::runtime {
 namespace {
-
-/// The standard extensions that need nothing from the platform but a member that has them.
-constexpr const char* language_extensions[] = {
-    "cl_khr_byte_addressable_store",
-    "cl_khr_global_int32_base_atomics",
-    "cl_khr_global_int32_extended_atomics",
-    "cl_khr_local_int32_base_atomics",
-    "cl_khr_local_int32_extended_atomics",
-    "cl_khr_int64_base_atomics",
-    "cl_khr_int64_extended_atomics",
-    "cl_khr_fp64",
-    "cl_khr_fp16",
-};
 
 /// Long enough for any build, yet a kernel that never ends cannot keep the process alive.
 constexpr std::chrono::seconds exit_patience{60};
@@ -87,25 +75,31 @@ void write_stats() {
     workers().wait_until_idle(std::chrono::steady_clock::now() + exit_patience);
 }
 
+/// The lead's, with alignments that suit every member. Any can be given an image over a buffer.
+ImageLimits image_limits_of(const Team& team) {
+    ImageLimits limits = team.lead().profile().images;
+    if (!limits.has_images()) return limits;
+    for (const auto& member : team.members) {
+        const ImageLimits& own = member->profile().images;
+        limits.pitch_alignment = std::max({limits.pitch_alignment, own.pitch_alignment, 1U});
+        limits.base_alignment = std::max({limits.base_alignment, own.base_alignment, 1U});
+    }
+    return limits;
+}
+
 Machine* start_machine(const Settings& settings) {
     Team team = form_team(settings);
-    const DeviceProfile& lead = team.lead().profile();
-    std::vector<std::string> extensions;
-    for (const char* extension : language_extensions) {
-        if (lead.has_extension(extension)) extensions.emplace_back(extension);
-    }
-    std::vector<std::string> features{"__opencl_c_int64"};
-    if (lead.has_extension("cl_khr_fp64")) features.emplace_back("__opencl_c_fp64");
-
-    compiler::DeviceDialect dialect{extensions};
-    dialect.features.insert(dialect.features.end(), features.begin(), features.end());
-    extensions.emplace_back("cl_khr_icd");
+    DeviceLanguage language = language_led_by(team.lead().profile());
+    const compiler::DeviceDialect dialect{language.all_names()};
+    language.extensions.emplace_back("cl_khr_icd");
+    const ImageLimits image_limits = image_limits_of(team);
 
     auto* started = new Machine{
         settings,
         std::move(team),
-        std::move(extensions),
-        std::move(features),
+        std::move(language.extensions),
+        std::move(language.features),
+        image_limits,
         {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache_folder, dialect},
         settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
     watch_process(settle_before_exit, write_stats);
@@ -156,6 +150,7 @@ std::string Machine::build_name() const {
         identity << std::ifstream(own_library(), std::ios::binary).rdbuf();
         // A binary has had its conditionals resolved against these.
         for (const std::string& extension : extensions) identity << extension;
+        for (const std::string& feature : language_features) identity << feature;
         const std::string bytes = std::move(identity).str();
         const auto hash = static_cast<std::uint32_t>(XXH3_64bits(bytes.data(), bytes.size()));
         return new std::string(fmt::format("{}+{:08x}", YOKE_VERSION, hash));

@@ -19,6 +19,7 @@ struct Machine {
     Team team;
     std::vector<std::string> extensions;
     std::vector<std::string> language_features;
+    ImageLimits image_limits;
     compiler::CompilerClient compiler;
     std::unique_ptr<Stats> stats;  ///< Null unless asked for.
 

@@ -1,6 +1,7 @@
 #include "runtime/core/mapping.hpp"
 
 #include "runtime/memory/coherence.hpp"
+#include "runtime/memory/transfers.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -29,7 +30,8 @@ bool migrate(Buffer& buffer, bool to_host, Execution& execution) {
 std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping,
                                bool keeps_contents) {
     return make_work([buffer = ref_to(buffer), mapping, keeps_contents](Execution& execution) {
-        const scheduler::Range range = mapping.range;
+        const Region region = covering_region(mapping.extent, mapping.layout);
+        const std::uint64_t size_bytes = mapping.extent.size_bytes();
         Storage& storage = buffer->storage();
         const std::array storages{&storage};
         const StorageLock lock(storages, execution);
@@ -39,14 +41,15 @@ std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping,
         // other buffers. Pinning also repays maps of most of a buffer, if they are large or
         // repeated.
         const bool repays =
-            range.size() >= storage.size_bytes() / 2 &&
-            (range.size() >= Link::staging_threshold_bytes || storage.was_ever_mapped);
+            size_bytes >= storage.size_bytes() / 2 &&
+            (size_bytes >= Link::staging_threshold_bytes || storage.was_ever_mapped);
         if (repays || (buffer->flags() & CL_MEM_ALLOC_HOST_PTR)) {
             storage.pin_host_copy(storage.team().lead());
         }
         execution.count_preparation_as_work();
-        if (keeps_contents && !make_current_on_host(storage, Region(range), execution))
-            return false;
+        // A region that stands for more than was mapped will be taken for written all the same.
+        const bool fetches = keeps_contents || region.size_bytes() > size_bytes;
+        if (fetches && !make_current_on_host(storage, region, execution)) return false;
         if (!execution.follow_prerequisites()) return false;
         ++storage.open_maps;
         storage.was_ever_mapped = *mapping.is_open = true;
@@ -64,8 +67,10 @@ std::unique_ptr<Work> unmap_work(Buffer& buffer, const Buffer::Mapping& mapping)
         storage.users.add(execution.submitted());
         if (!*mapping.is_open) return true;
         --storage.open_maps;
-        if (mapping.for_writing)
-            storage.note_written(Region(mapping.range), scheduler::MemoryId::host);
+        if (mapping.for_writing) {
+            storage.note_written(covering_region(mapping.extent, mapping.layout),
+                                 scheduler::MemoryId::host);
+        }
         return true;
     });
 }

@@ -9,7 +9,17 @@ namespace yoke::runtime {
 template <class T>
 using Ref = std::shared_ptr<T>;
 
-enum class ObjectKind : std::uint8_t { none, context, queue, buffer, program, kernel, event };
+enum class ObjectKind : std::uint8_t {
+    none,
+    context,
+    queue,
+    buffer,
+    image,
+    sampler,
+    program,
+    kernel,
+    event
+};
 
 class Object;
 

@@ -34,6 +34,31 @@ bool fits_device(const Launch& launch, const DeviceProfile& device) {
     return true;
 }
 
+/// Whether `holds(Buffer, ArgumentInfo)` for every image argument.
+bool for_all_images(const Launch& launch, auto&& holds) {
+    if (!launch.code->takes_images()) return true;
+    const compiler::ArgumentInfo* declared = launch.code->signature().arguments.data();
+    return std::ranges::all_of(launch.arguments.list, [&](const auto& argument) {
+        const compiler::ArgumentInfo& info = *declared++;
+        return info.kind != compiler::ArgumentKind::image || holds(*argument.buffer, info);
+    });
+}
+
+bool runs_images(const Launch& launch, Member& member) {
+    return for_all_images(launch, [&](const Buffer& image, const compiler::ArgumentInfo& info) {
+        return member.runs_image(*image.image(), info.access);
+    });
+}
+
+/// A driver may write all of an image over a buffer, which in the host copy is other shares' too.
+bool can_share_images(const Launch& launch, Member& member) {
+    const auto is_safe = [&](const Buffer& image, const compiler::ArgumentInfo& info) {
+        return !is_written_image(info) || member.profile().is_engine ||
+               image.storage().memory_of(member) != scheduler::MemoryId::host;
+    };
+    return runs_images(launch, member) && for_all_images(launch, is_safe);
+}
+
 /// May wait for a compiler.
 bool fits_kernel(const Launch& launch, Member& member, Variant variant) {
     if (has_code_on(member, launch, variant, true) != true) return false;
@@ -70,8 +95,9 @@ std::optional<Placement> try_split(const Launch& launch, Weights weights, bool w
     if (!summary->whole_reason.empty()) return whole(summary->whole_reason, true);
 
     keep_members(launch, weights, [&](Member& member) {
-        return is_twin_of_lead(member, team) ||
-               (!summary->needs_lockstep && fits_device(launch, member.profile()));
+        return (is_twin_of_lead(member, team) ||
+                (!summary->needs_lockstep && fits_device(launch, member.profile()))) &&
+               can_share_images(launch, member);
     });
     if (weights.size() < 2) {
         return whole(summary->needs_lockstep ? "its work-items may rely on running in lockstep"
@@ -108,6 +134,9 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
         return whole(failure, true);
     }
     if (&code.home() != &machine.team.lead()) return whole("the lead cannot compile it", true);
+    if (!can_share_images(launch, machine.team.lead())) {
+        return whole("the lead cannot take a share with those images", true);
+    }
     if (code.are_splits_forbidden()) return whole("a member failed to take its share", true);
 
     if (machine.settings.policy == Policy::by_weight) {
@@ -129,14 +158,18 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
 Member* member_for_whole(const Launch& launch, bool may_block) {
     KernelCode& code = *launch.code;
     Member& home = code.home();
-    if (has_code_on(home, launch, Variant::whole, may_block) == true) return &home;
-    if (!may_block) return nullptr;
-    for (const auto& member : code.machine().team.members) {
-        if (fits_device(launch, member->profile()) &&
-            fits_kernel(launch, *member, Variant::whole)) {
-            return member.get();
-        }
+    const bool home_runs_images = runs_images(launch, home);
+    if (home_runs_images && has_code_on(home, launch, Variant::whole, may_block) == true) {
+        return &home;
     }
+    if (home_runs_images && !may_block) return nullptr;
+    for (const auto& member : code.machine().team.members) {
+        if (!fits_device(launch, member->profile()) || !runs_images(launch, *member)) continue;
+        if (!has_code_on(*member, launch, Variant::whole, may_block).has_value()) return nullptr;
+        if (fits_kernel(launch, *member, Variant::whole)) return member.get();
+    }
+    require(home_runs_images, CL_IMAGE_FORMAT_NOT_SUPPORTED,
+            "no member can run the kernel with all of its images");
     const std::string failure(code.kernel_on(home, Variant::whole)->prepare(form_of(launch)));
     log(LogLevel::error, "{}", failure);
     throw ApiError(CL_INVALID_PROGRAM_EXECUTABLE, failure);

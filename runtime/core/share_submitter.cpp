@@ -78,6 +78,12 @@ ShareSubmitter::BoundArguments ShareSubmitter::arguments_on(Member& member,
             argument.buffer ? &argument.buffer->argument_on(member, execution) : nullptr;
         *next++ = {launch_.arguments.value_of(argument), memory, argument.local_bytes};
     }
+    if (!launch_.code->takes_images()) return bound;
+    next = bound.data();
+    for (const compiler::ArgumentInfo& declared : launch_.code->signature().arguments) {
+        next->is_sampler = declared.kind == compiler::ArgumentKind::sampler;
+        next++->is_written_image = is_written_image(declared);
+    }
     return bound;
 }
 
@@ -85,6 +91,7 @@ void ShareSubmitter::submit(Member& member, operation::Launch operation,
                             Execution& execution) const {
     std::optional<compiler::Specialisation> form;
     if (operation.kernel.is_specialised()) operation.form = &form.emplace(form_of(launch_));
+    operation.takes_images = launch_.code->takes_images();
     const Ticket& ticket = execution.submit(member, operation);
     for (Storage* storage : storages_) storage->users.add(ticket);
     if (launch_.code->machine().stats) {

@@ -51,4 +51,18 @@ scheduler::Region region_within(std::span<const StridedRange> ranges, std::uint6
     return region_of(ranges, base_bytes, false);
 }
 
+void add_footprint(scheduler::BufferFootprint& all, const compiler::Footprint& part,
+                   std::uint64_t base_bytes) {
+    all.may_read = unite(all.may_read, region_covering(part.may_read, base_bytes));
+    all.may_write = unite(all.may_write, region_covering(part.may_write, base_bytes));
+    all.must_write = unite(all.must_write, region_within(part.must_write, base_bytes));
+    all.writes_unbounded |= part.writes_unbounded;
+}
+
+compiler::GroupRange group_range(const scheduler::LaunchShape& shape,
+                                 const scheduler::GroupBox& groups) {
+    return {shape.dimensions,       shape.global_offset, shape.local_size,
+            shape.all_groups().end, groups.begin,        groups.end};
+}
+
 }  // namespace yoke::runtime

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/members/image_limits.hpp"
 #include "scheduler/launch_shape.hpp"
 
 namespace yoke::runtime {
@@ -34,6 +35,7 @@ struct DeviceProfile {
     std::uint64_t local_memory_bytes = 0;
     std::uint64_t max_constant_bytes = 0;
     std::uint64_t alignment_bytes = 128;
+    ImageLimits images;
     std::vector<std::string> extensions;
 
     /// PoCL before 7.0 aborts when one kernel runs twice at once, with and without a global offset.

@@ -80,6 +80,23 @@ public:
     /// lives, and transfers to and from it then run at the link's full speed.
     virtual std::unique_ptr<Allocation> wrap_host(std::byte* data, std::uint64_t size_bytes) = 0;
 
+    /// Whether its kernels can use an image of that type, format and size in that way.
+    bool runs_image(const ImageShape& shape, compiler::ImageAccess access) {
+        const ImageLimits& limits = profile_.images;
+        return limits.allows(shape.type, shape.layout.size) &&
+               (access != compiler::ImageAccess::read_write ||
+                limits.max_read_write_arguments > 0) &&
+               has_image_format(shape, access);
+    }
+
+    /// An image with memory of its own. Null if plain memory is the member's way to hold that one.
+    virtual std::unique_ptr<Allocation> allocate_image(const ImageShape& shape) = 0;
+
+    /// Plain memory as an image that the member runs, for a kernel argument. It must not outlive
+    /// the whole. A launch that writes it may rewrite all its pixels, unless this is the engine.
+    virtual std::unique_ptr<Allocation> view_as_image(Allocation& whole, std::uint64_t offset_bytes,
+                                                      const ImageShape& shape) = 0;
+
     /// A failed build's error carries the member's log.
     virtual std::unique_ptr<MemberProgram> build(const std::string& source,
                                                  const std::string& options) = 0;
@@ -88,6 +105,8 @@ public:
     virtual std::vector<std::byte> device_info(cl_device_info name) const = 0;
 
 private:
+    virtual bool has_image_format(const ImageShape& shape, compiler::ImageAccess access) = 0;
+
     DeviceProfile profile_;
     MemberOptions options_;
     MemberCounters counters_;

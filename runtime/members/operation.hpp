@@ -8,6 +8,8 @@
 
 #include "compiler/native/native_kernel.hpp"
 #include "compiler/summary/program.hpp"
+#include "runtime/members/image_shape.hpp"
+#include "runtime/members/pixel_format.hpp"
 #include "scheduler/block.hpp"
 #include "scheduler/launch_shape.hpp"
 
@@ -24,7 +26,15 @@ public:
     /// Never reused, unlike an address.
     std::uint64_t serial() const { return serial_; }
 
+    /// Null unless a kernel can take this as an image. Operations still address it by the bytes of
+    /// its layout, but only in whole pixels, and may leave out the gaps.
+    const ImageShape* image() const { return image_.get(); }
+
+protected:
+    void set_image(const ImageShape& shape) { image_ = std::make_unique<ImageShape>(shape); }
+
 private:
+    std::unique_ptr<const ImageShape> image_;
     inline static std::atomic<std::uint64_t> next_serial_{1};
     std::uint64_t serial_ = next_serial_.fetch_add(1, std::memory_order_relaxed);
 };
@@ -57,11 +67,21 @@ public:
     virtual std::string_view prepare(const compiler::Specialisation&) { return {}; }
 };
 
-/// One of the three is set, or none for a null pointer.
+/// One of the first three is set, or none for a null pointer.
 struct BoundArgument {
     std::span<const std::byte> value;
     Allocation* memory = nullptr;
     std::uint64_t local_bytes = 0;
+    bool is_sampler = false;
+    bool is_written_image = false;
+};
+
+/// A box of an image's pixels, and the colour to give them.
+struct PixelFill {
+    scheduler::Extent extent;
+    scheduler::Layout layout;
+    PixelFormat format;
+    Colour colour{};
 };
 
 namespace operation {
@@ -71,6 +91,7 @@ struct Launch {
     std::span<const BoundArgument> arguments;
     scheduler::LaunchShape shape;
     bool member_picks_local_size = false;
+    bool takes_images = false;
     /// For a specialised kernel, which must have been prepared for it.
     const compiler::Specialisation* form = nullptr;
 };
@@ -90,25 +111,32 @@ struct Read {
     bool blocking = false;
 };
 
-/// The block's other end is `target`.
+/// The block's other end is `target`. Between two images, it is part of one box of pixels in both.
 struct Copy {
     Allocation& source;
     Allocation& target;
     scheduler::Block block;
 };
 
+/// An image takes only zeros.
 struct Fill {
     Allocation& target;
     scheduler::Range range;
     std::span<const std::byte> pattern;
 };
 
+struct FillPixels {
+    Allocation& target;
+    const PixelFill& pixels;
+};
+
 struct Marker {};
 
 }  // namespace operation
 
-using Operation = std::variant<operation::Launch, operation::Write, operation::Read,
-                               operation::Copy, operation::Fill, operation::Marker>;
+using Operation =
+    std::variant<operation::Launch, operation::Write, operation::Read, operation::Copy,
+                 operation::Fill, operation::FillPixels, operation::Marker>;
 
 inline bool is_blocking(const Operation& operation) {
     if (const auto* write = std::get_if<operation::Write>(&operation)) return write->blocking;

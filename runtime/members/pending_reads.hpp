@@ -28,6 +28,7 @@ public:
     }
 
     bool may_fill(std::span<const scheduler::Block> blocks, const std::byte* host) {
+        if (blocks.empty()) return false;
         const scheduler::Range range{host_range(blocks.front(), host).begin,
                                      host_range(blocks.back(), host).end};
         const std::scoped_lock lock(mutex_);

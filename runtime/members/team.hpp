@@ -14,6 +14,15 @@ struct Team {
 
     Member& operator[](scheduler::MemberId id) const { return *members[scheduler::index_of(id)]; }
     Member& lead() const { return (*this)[lead_id]; }
+
+    /// The lead if it can run the image, else the first that can, else null.
+    Member* first_to_run(const ImageShape& image, compiler::ImageAccess access) const {
+        if (lead().runs_image(image, access)) return &lead();
+        for (const auto& member : members) {
+            if (member->runs_image(image, access)) return member.get();
+        }
+        return nullptr;
+    }
 };
 
 }  // namespace yoke::runtime

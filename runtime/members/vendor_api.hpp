@@ -11,39 +11,48 @@
 #include "runtime/support/process.hpp"
 
 /// Every driver function that Yoke calls. All are in OpenCL 1.2.
-#define YOKE_VENDOR_FUNCTIONS(X) \
-    X(clGetPlatformInfo)         \
-    X(clGetDeviceIDs)            \
-    X(clGetDeviceInfo)           \
-    X(clCreateContext)           \
-    X(clCreateCommandQueue)      \
-    X(clReleaseCommandQueue)     \
-    X(clCreateBuffer)            \
-    X(clCreateSubBuffer)         \
-    X(clReleaseMemObject)        \
-    X(clCreateProgramWithSource) \
-    X(clBuildProgram)            \
-    X(clGetProgramBuildInfo)     \
-    X(clReleaseProgram)          \
-    X(clCreateKernel)            \
-    X(clSetKernelArg)            \
-    X(clGetKernelWorkGroupInfo)  \
-    X(clReleaseKernel)           \
-    X(clWaitForEvents)           \
-    X(clGetEventInfo)            \
-    X(clGetEventProfilingInfo)   \
-    X(clSetEventCallback)        \
-    X(clReleaseEvent)            \
-    X(clFlush)                   \
-    X(clFinish)                  \
-    X(clEnqueueReadBuffer)       \
-    X(clEnqueueWriteBuffer)      \
-    X(clEnqueueCopyBuffer)       \
-    X(clEnqueueReadBufferRect)   \
-    X(clEnqueueWriteBufferRect)  \
-    X(clEnqueueCopyBufferRect)   \
-    X(clEnqueueFillBuffer)       \
-    X(clEnqueueNDRangeKernel)    \
+#define YOKE_VENDOR_FUNCTIONS(X)  \
+    X(clGetPlatformInfo)          \
+    X(clGetDeviceIDs)             \
+    X(clGetDeviceInfo)            \
+    X(clCreateContext)            \
+    X(clCreateCommandQueue)       \
+    X(clReleaseCommandQueue)      \
+    X(clCreateBuffer)             \
+    X(clCreateSubBuffer)          \
+    X(clCreateImage)              \
+    X(clGetSupportedImageFormats) \
+    X(clCreateSampler)            \
+    X(clReleaseMemObject)         \
+    X(clCreateProgramWithSource)  \
+    X(clBuildProgram)             \
+    X(clGetProgramBuildInfo)      \
+    X(clReleaseProgram)           \
+    X(clCreateKernel)             \
+    X(clSetKernelArg)             \
+    X(clGetKernelWorkGroupInfo)   \
+    X(clReleaseKernel)            \
+    X(clWaitForEvents)            \
+    X(clGetEventInfo)             \
+    X(clGetEventProfilingInfo)    \
+    X(clSetEventCallback)         \
+    X(clReleaseEvent)             \
+    X(clFlush)                    \
+    X(clFinish)                   \
+    X(clEnqueueReadBuffer)        \
+    X(clEnqueueWriteBuffer)       \
+    X(clEnqueueCopyBuffer)        \
+    X(clEnqueueReadBufferRect)    \
+    X(clEnqueueWriteBufferRect)   \
+    X(clEnqueueCopyBufferRect)    \
+    X(clEnqueueFillBuffer)        \
+    X(clEnqueueReadImage)         \
+    X(clEnqueueWriteImage)        \
+    X(clEnqueueCopyImage)         \
+    X(clEnqueueCopyImageToBuffer) \
+    X(clEnqueueCopyBufferToImage) \
+    X(clEnqueueFillImage)         \
+    X(clEnqueueNDRangeKernel)     \
     X(clEnqueueMarkerWithWaitList)
 
 namespace yoke::runtime {
@@ -84,6 +93,8 @@ private:
     Handle handle_;
     Release release_;
 };
+
+using VendorEvent = VendorHandle<cl_event>;
 
 /// The answer of a clGet*Info function; empty if the driver refuses.
 std::vector<std::byte> query_bytes(auto get_info, auto... subject) {

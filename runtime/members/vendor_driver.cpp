@@ -93,6 +93,25 @@ std::string identity_of(const DeviceProfile& profile, const DeviceQuery& query,
                        ordinal);
 }
 
+ImageLimits image_limits_of(const DeviceProfile& profile, const DeviceQuery& query) {
+    if (!query.value<cl_bool>(CL_DEVICE_IMAGE_SUPPORT)) return {};
+    const auto size = [&](cl_device_info name) { return query.value<std::size_t>(name); };
+    const auto alignment = [&](cl_device_info name) {
+        return profile.has_extension("cl_khr_image2d_from_buffer") ? query.count(name) : 0;
+    };
+    return {{size(CL_DEVICE_IMAGE2D_MAX_WIDTH), size(CL_DEVICE_IMAGE2D_MAX_HEIGHT)},
+            {size(CL_DEVICE_IMAGE3D_MAX_WIDTH), size(CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+             size(CL_DEVICE_IMAGE3D_MAX_DEPTH)},
+            size(CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
+            size(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
+            query.value<cl_uint>(CL_DEVICE_MAX_READ_IMAGE_ARGS),
+            query.value<cl_uint>(CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
+            query.value<cl_uint>(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
+            query.value<cl_uint>(CL_DEVICE_MAX_SAMPLERS),
+            alignment(CL_DEVICE_IMAGE_PITCH_ALIGNMENT),
+            alignment(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT)};
+}
+
 void describe(VendorDevice& device, std::size_t ordinal) {
     const DeviceQuery query(device);
     DeviceProfile& profile = device.profile;
@@ -108,6 +127,7 @@ void describe(VendorDevice& device, std::size_t ordinal) {
     profile.max_constant_bytes = query.value<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     profile.alignment_bytes = std::max(query.count(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 128U);
     profile.extensions = split_text(query.text(CL_DEVICE_EXTENSIONS), ' ');
+    profile.images = image_limits_of(profile, query);
     const auto sizes = query.value<std::array<std::size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
     std::copy_n(sizes.begin(), 3, profile.max_local_size.begin());
     profile.peak_rate =

@@ -17,7 +17,8 @@ private:
     void flush_member() override;
     void finish_member() override;
 
-    const VendorApi& api_;
+    const VendorDevice& device_;
+    cl_context context_;
     VendorHandle<cl_command_queue> queue_;
     DeviceClock& clock_;
     bool timed_;

@@ -1,7 +1,7 @@
 #include "runtime/members/vendor_member.hpp"
 
+#include "runtime/members/vendor_images.hpp"
 #include "runtime/members/vendor_lane.hpp"
-#include "runtime/members/vendor_objects.hpp"
 #include "runtime/support/log.hpp"
 
 namespace yoke::runtime {
@@ -22,11 +22,21 @@ public:
     }
 
     std::unique_ptr<Allocation> allocate(std::uint64_t size_bytes) override {
-        return create_buffer(CL_MEM_READ_WRITE, size_bytes, nullptr);
+        return create_vendor_buffer(device_, context(), size_bytes);
     }
 
     std::unique_ptr<Allocation> wrap_host(std::byte* data, std::uint64_t size_bytes) override {
-        return create_buffer(CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, size_bytes, data);
+        return create_vendor_buffer(device_, context(), size_bytes, data);
+    }
+
+    std::unique_ptr<Allocation> allocate_image(const ImageShape& shape) override {
+        const bool is_native = runs_image(shape, compiler::ImageAccess::read_only);
+        return is_native ? images().allocate(shape) : nullptr;
+    }
+
+    std::unique_ptr<Allocation> view_as_image(Allocation& whole, std::uint64_t offset_bytes,
+                                              const ImageShape& shape) override {
+        return images().view(whole, offset_bytes, shape);
     }
 
     std::unique_ptr<MemberProgram> build(const std::string& source,
@@ -34,7 +44,8 @@ public:
         // PoCL tells kernels apart by their source and options.
         const bool needs_own = profile().kernels_must_not_overlap && index() > 0;
         const std::string mark = needs_own ? fmt::format(" -D__yoke_member={}", index()) : "";
-        return std::make_unique<VendorProgram>(device_, context(), source, options + mark);
+        return std::make_unique<VendorProgram>(device_, context(), images(), source,
+                                               options + mark);
     }
 
     std::vector<std::byte> device_info(cl_device_info name) const override {
@@ -59,12 +70,12 @@ private:
         });
     }
 
-    std::unique_ptr<Allocation> create_buffer(cl_mem_flags flags, std::uint64_t size_bytes,
-                                              std::byte* data) {
-        cl_int code = CL_SUCCESS;
-        cl_mem memory = device_.api.clCreateBuffer(context(), flags, size_bytes, data, &code);
-        check_vendor(code, "allocate memory");
-        return std::make_unique<VendorAllocation>(device_, memory, size_bytes);
+    VendorImages& images() {
+        return *images_.get([this] { return std::make_unique<VendorImages>(device_, context()); });
+    }
+
+    bool has_image_format(const ImageShape& shape, compiler::ImageAccess access) override {
+        return is_known(shape.format) && images().has_format(shape.type, shape.format, access);
     }
 
     /// OpenCL lets a driver keep a copy of wrapped memory, so see whether changes pass both ways
@@ -89,6 +100,7 @@ private:
 
     VendorDevice device_;
     Lazy<cl_context> context_;
+    Lazy<std::unique_ptr<VendorImages>> images_;
     Lazy<bool> works_in_place_;
     DeviceClock clock_;
 };

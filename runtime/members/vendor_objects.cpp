@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "runtime/members/sampler_state.hpp"
+#include "runtime/members/vendor_images.hpp"
+
 namespace yoke::runtime {
 namespace {
 
@@ -26,8 +29,17 @@ std::unique_ptr<Allocation> VendorAllocation::view(scheduler::Range range) {
     return std::make_unique<VendorAllocation>(device_, part, range.size());
 }
 
-VendorKernel::VendorKernel(const VendorDevice& device, cl_kernel kernel)
-    : api_(device.api), kernel_(kernel, device.api.clReleaseKernel) {
+std::unique_ptr<Allocation> create_vendor_buffer(const VendorDevice& device, cl_context context,
+                                                 std::uint64_t size_bytes, std::byte* lent) {
+    const cl_mem_flags flags = CL_MEM_READ_WRITE | (lent ? CL_MEM_USE_HOST_PTR : 0);
+    cl_int code = CL_SUCCESS;
+    cl_mem memory = device.api.clCreateBuffer(context, flags, size_bytes, lent, &code);
+    check_vendor(code, "allocate memory");
+    return std::make_unique<VendorAllocation>(device, memory, size_bytes);
+}
+
+VendorKernel::VendorKernel(const VendorDevice& device, VendorImages& images, cl_kernel kernel)
+    : api_(device.api), images_(images), kernel_(kernel, device.api.clReleaseKernel) {
     const auto ask = [&]<class Value>(Value least, cl_kernel_work_group_info name) {
         const auto get_info = api_.clGetKernelWorkGroupInfo;
         return std::max(query_value<Value>(get_info, kernel, device.device, name), least);
@@ -62,15 +74,20 @@ cl_int VendorKernel::set_argument(cl_uint index, const BoundArgument& argument) 
     const auto set = [&](std::size_t size, const void* value) {
         return api_.clSetKernelArg(kernel_.get(), index, size, value);
     };
+    if (argument.is_sampler) {
+        cl_sampler sampler = images_.sampler(sampler_bits_of(argument.value));
+        return set(sizeof(cl_sampler), &sampler);
+    }
     if (!argument.value.empty()) return set(argument.value.size(), argument.value.data());
     if (argument.local_bytes > 0) return set(argument.local_bytes, nullptr);
-    cl_mem memory = argument.memory ? VendorAllocation::handle_of(*argument.memory) : nullptr;
+    cl_mem memory = argument.memory ? VendorAllocation::of(*argument.memory).handle() : nullptr;
     return set(sizeof(cl_mem), &memory);
 }
 
-VendorProgram::VendorProgram(const VendorDevice& device, cl_context context,
+VendorProgram::VendorProgram(const VendorDevice& device, cl_context context, VendorImages& images,
                              const std::string& source, const std::string& options)
     : device_(device),
+      images_(images),
       program_(create_program(device.api, context, source), device.api.clReleaseProgram) {
     const VendorApi& api = device.api;
     const cl_int code =
@@ -89,7 +106,7 @@ std::unique_ptr<MemberKernel> VendorProgram::make_kernel(
     cl_int code = CL_SUCCESS;
     cl_kernel kernel = device_.api.clCreateKernel(program_.get(), name.c_str(), &code);
     check_vendor(code, "create a kernel");
-    return std::make_unique<VendorKernel>(device_, kernel);
+    return std::make_unique<VendorKernel>(device_, images_, kernel);
 }
 
 }  // namespace yoke::runtime

@@ -26,25 +26,25 @@ std::uint64_t DeviceClock::offset_ns(std::uint64_t queued_ns, TimeSpan enqueue_c
 
 cl_int VendorSignal::status() {
     cl_int status = CL_QUEUED;
-    const cl_int code = api_.clGetEventInfo(event_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS,
+    const cl_int code = api_.clGetEventInfo(last_event(), CL_EVENT_COMMAND_EXECUTION_STATUS,
                                             sizeof status, &status, nullptr);
     return code != CL_SUCCESS || status < 0 ? CL_OUT_OF_RESOURCES : status;
 }
 
 void VendorSignal::wait() {
-    cl_event event = event_.get();
+    cl_event event = last_event();
     if (api_.clWaitForEvents(1, &event) != CL_SUCCESS) {
         refuse(CL_OUT_OF_RESOURCES, "a command failed while a member ran it");
     }
 }
 
 TimeSpan VendorSignal::times() {
-    const auto stamp = [this](cl_profiling_info name) {
-        return query_value<cl_ulong>(api_.clGetEventProfilingInfo, event_.get(), name);
+    const auto stamp = [this](cl_event event, cl_profiling_info name) {
+        return query_value<cl_ulong>(api_.clGetEventProfilingInfo, event, name);
     };
-    const cl_ulong queued = stamp(CL_PROFILING_COMMAND_QUEUED);
-    const cl_ulong start = std::max(stamp(CL_PROFILING_COMMAND_START), queued);
-    const cl_ulong end = std::max(stamp(CL_PROFILING_COMMAND_END), start);
+    const cl_ulong queued = stamp(first_.get(), CL_PROFILING_COMMAND_QUEUED);
+    const cl_ulong start = std::max(stamp(first_.get(), CL_PROFILING_COMMAND_START), queued);
+    const cl_ulong end = std::max(stamp(last_event(), CL_PROFILING_COMMAND_END), start);
     if (queued == 0) return {enqueue_call_.end_ns, enqueue_call_.end_ns + (end - start)};
 
     const std::uint64_t offset = clock_.offset_ns(queued, enqueue_call_);
@@ -54,7 +54,7 @@ TimeSpan VendorSignal::times() {
 
 void VendorSignal::when_ended(std::function<void()> action) {
     auto owned = std::make_unique<std::function<void()>>(std::move(action));
-    check_vendor(api_.clSetEventCallback(event_.get(), CL_COMPLETE, run_action, owned.get()),
+    check_vendor(api_.clSetEventCallback(last_event(), CL_COMPLETE, run_action, owned.get()),
                  "set a callback");
     static_cast<void>(owned.release());  // The callback frees it.
 }

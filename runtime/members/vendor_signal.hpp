@@ -22,9 +22,12 @@ private:
 
 class VendorSignal final : public Signal {
 public:
-    VendorSignal(const VendorApi& api, cl_event event, DeviceClock& clock, TimeSpan enqueue_call)
+    /// There is no `last` for an operation that took one call.
+    VendorSignal(const VendorApi& api, VendorEvent first, std::optional<VendorEvent> last,
+                 DeviceClock& clock, TimeSpan enqueue_call)
         : api_(api),
-          event_(event, api.clReleaseEvent),
+          first_(std::move(first)),
+          last_(std::move(last)),
           clock_(clock),
           enqueue_call_(enqueue_call) {}
 
@@ -34,12 +37,15 @@ public:
     void when_ended(std::function<void()> action) override;
 
     static cl_event handle_of(const Signal& signal) {
-        return static_cast<const VendorSignal&>(signal).event_.get();
+        return static_cast<const VendorSignal&>(signal).last_event();
     }
 
 private:
+    cl_event last_event() const { return last_ ? last_->get() : first_.get(); }
+
     const VendorApi& api_;
-    VendorHandle<cl_event> event_;
+    VendorEvent first_;
+    std::optional<VendorEvent> last_;
     DeviceClock& clock_;
     TimeSpan enqueue_call_;
 };

@@ -22,6 +22,20 @@ std::map<MemoryId, Region> find_missing(const Storage& storage, const Region& re
     return missing;
 }
 
+/// The gaps in an image over the application's memory may hold anything of the application's.
+std::vector<Block> blocks_to_move(const Storage& storage, const Region& region) {
+    const ImageShape* image = storage.image();
+    if (!image || !image->has_gaps()) return blocks_of(region);
+    std::vector<Block> blocks;
+    for (const Block& block : blocks_of(region)) {
+        for (const PixelBox& box : pixel_boxes(*image, block)) {
+            const Layout layout = image->layout_at(box.origin);
+            blocks.push_back({image->extent_of(box.size), layout, layout});
+        }
+    }
+    return blocks;
+}
+
 Member& owner_of(const Storage& storage, MemoryId memory) {
     return storage.team()[static_cast<MemberId>(memory)];
 }
@@ -78,7 +92,7 @@ void clear_on(Storage& storage, const Region& lacking, Member& member, Execution
 }
 
 bool upload(Storage& storage, const Region& region, Member& member, Execution& execution) {
-    const std::vector<Block> blocks = blocks_of(region);
+    const std::vector<Block> blocks = blocks_to_move(storage, region);
     Allocation& target = storage.allocation_on(member, execution);
     pin_if_worthwhile(storage, region, member);
     if (fits_in_lane(storage, member, blocks) &&
@@ -98,14 +112,14 @@ bool upload(Storage& storage, const Region& region, Member& member, Execution& e
 bool download_now(Storage& storage, const Region& region, Member& member, Execution& execution) {
     if (!quieten(storage, execution)) return false;
     pin_if_worthwhile(storage, region, member);
-    link_to(member).download(storage.allocation_on(member, execution), blocks_of(region),
-                             storage.host_copy());
+    link_to(member).download(storage.allocation_on(member, execution),
+                             blocks_to_move(storage, region), storage.host_copy());
     storage.note_copied(region, MemoryId::host);
     return true;
 }
 
 bool download(Storage& storage, const Region& region, Member& member, Execution& execution) {
-    const std::vector<Block> blocks = blocks_of(region);
+    const std::vector<Block> blocks = blocks_to_move(storage, region);
     pin_if_worthwhile(storage, region, member);
     if (!fits_in_lane(storage, member, blocks) || !execution.is_clear_for(member)) {
         return download_now(storage, region, member, execution);

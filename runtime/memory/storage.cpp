@@ -17,17 +17,27 @@ Storage::Storage(const Team& team, std::uint64_t size_bytes, std::byte* user_mem
       size_bytes_(size_bytes),
       user_memory_(user_memory) {}
 
+Storage::Storage(const Team& team, const ImageShape& image, std::byte* user_memory)
+    : Storage(team, image.span_bytes(), user_memory) {
+    image_ = std::make_unique<ImageShape>(image);
+    last_user.assign(scheduler::Range{0, size_bytes_},
+                     team.first_to_run(image, compiler::ImageAccess::read_only)->id());
+}
+
 Storage::~Storage() {
     users.drop_known_done();
     if (!users.empty() || drivers_are_gone()) return;
     for (std::size_t index = 0; index < allocations_.size(); ++index) {
         Member& member = *team_.members[index];
         if (!allocations_[index] || memory_of(member) == MemoryId::host) continue;
+        if (allocations_[index]->image()) continue;
         pool_of(member).give(std::move(allocations_[index]), size_bytes_);
     }
 }
 
 MemoryId Storage::memory_of(Member& member) const {
+    // A driver lays an image out as it likes.
+    if (image_ && !member.profile().is_engine) return scheduler::private_memory_of(member.id());
     // CPU code uses aligned vector loads, so it cannot work on just any pointer of the user's.
     const bool is_aligned =
         !user_memory_ ||
@@ -53,7 +63,8 @@ Allocation& Storage::allocation_on(Member& member, const Execution& execution) {
         slot = member.wrap_host(host_copy(), user_memory_ ? size_bytes_ : padded_bytes);
         return *slot;
     }
-    slot = pool_of(member).take(size_bytes_);
+    if (image_) slot = member.allocate_image(*image_);
+    if (!slot) slot = pool_of(member).take(size_bytes_);
     if (slot) return *slot;
 
     std::unique_ptr<Allocation> allocation = member.allocate(padded_bytes);

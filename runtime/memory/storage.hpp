@@ -25,11 +25,16 @@ public:
 
     /// `user_memory`, if there is any, is the host copy and holds the first contents.
     Storage(const Team& team, std::uint64_t size_bytes, std::byte* user_memory);
+    /// For an image that is not made from a buffer.
+    Storage(const Team& team, const ImageShape& image, std::byte* user_memory);
 
     ~Storage();
 
     const Team& team() const { return team_; }
     std::uint64_t size_bytes() const { return size_bytes_; }
+    /// Null for a buffer. With a shape, a member's copy may be an image of its driver's, and the
+    /// bytes between rows are not ours to write.
+    const ImageShape* image() const { return image_.get(); }
 
     /// The memory that `member` uses for this buffer.
     scheduler::MemoryId memory_of(Member& member) const;
@@ -77,6 +82,7 @@ private:
     const Team& team_;
     std::uint64_t size_bytes_;
     std::byte* user_memory_;
+    std::unique_ptr<const ImageShape> image_;
     std::mutex mutex_;
     Lazy<std::unique_ptr<HostMemory>> own_host_copy_;
     std::optional<Pin> pin_;

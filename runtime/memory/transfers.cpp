@@ -48,10 +48,6 @@ bool is_listable(const Extent& extent) {
     return extent.row_count() <= max_listed_ranges;
 }
 
-Region covering_region(const Extent& extent, const Layout& layout) {
-    return is_listable(extent) ? region_of(extent, layout) : Region(hull(extent, layout));
-}
-
 /// Readies a box to be overwritten on `member`: if its hull must stand for it, that moves there.
 bool prepare_overwrite(Storage& storage, const Extent& extent, const Layout& layout, Member& member,
                        Execution& execution) {
@@ -159,6 +155,16 @@ bool is_clear_for_all(const Team& team, const Parts<MemberId>& parts, Execution&
                              : execution.is_clear();
 }
 
+/// A buffer's parts may end anywhere, but an image cannot take half a pixel.
+bool keeps_pixels_whole(const Parts<MemberId>& parts, const Storage& target) {
+    if (!target.image()) return true;
+    const auto is_whole = [unit = target.image()->layout.pixel_bytes](const Block& part) {
+        return (part.extent.width_bytes | part.other.offset | part.other.row_pitch) % unit == 0;
+    };
+    return std::ranges::all_of(
+        parts, [&](const auto& part) { return std::ranges::all_of(part.second, is_whole); });
+}
+
 /// Each member copies the bytes that it last used, so a copy of a split buffer moves nothing.
 Parts<MemberId> divide_copy(Storage& source, Storage& target, const Block& block) {
     const MemberId first_user = source.last_user.at(block.buffer.offset);
@@ -171,12 +177,16 @@ Parts<MemberId> divide_copy(Storage& source, Storage& target, const Block& block
     }
     if (is_listable(block.extent)) {
         Parts<MemberId> parts = divide(block, source.last_user, [](MemberId user) { return user; });
-        if (piece_count(parts) <= max_pieces) return parts;
+        if (piece_count(parts) <= max_pieces && keeps_pixels_whole(parts, target)) return parts;
     }
     return {{first_user, {block}}};
 }
 
 }  // namespace
+
+Region covering_region(const Extent& extent, const Layout& layout) {
+    return is_listable(extent) ? region_of(extent, layout) : Region(hull(extent, layout));
+}
 
 bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
                   Execution& execution) {
@@ -327,19 +337,34 @@ bool fill_buffer(Storage& storage, Range range, std::span<const std::byte> patte
     return true;
 }
 
-void initialise_buffer(Storage& storage, const std::byte* host) {
+bool fill_image(Storage& storage, const PixelFill& fill, Execution& execution) {
+    const std::array storages{&storage};
+    const StorageLock lock(storages, execution);
+    if (!lock) return false;
+
+    Member& member = storage.team()[storage.last_user.at(fill.layout.offset)];
+    if (!execution.is_clear_for(member) ||
+        !prepare_overwrite(storage, fill.extent, fill.layout, member, execution)) {
+        return false;
+    }
+    storage.users.add(execution.submit(
+        member, operation::FillPixels{storage.allocation_on(member, execution), fill}));
+    note_overwritten(storage, fill.extent, fill.layout, storage.memory_of(member));
+    return true;
+}
+
+void initialise_buffer(Storage& storage, const Block& block, const std::byte* host) {
     const Range all{0, storage.size_bytes()};
     constexpr std::uint64_t small_bytes = 64 << 10;
     if (all.size() <= small_bytes) {
         // Making a small buffer should not call a driver, and the copy's upload will not block.
-        copy_on_host({{all.size()}, host, {}, storage.host_copy(), {}});
+        copy_on_host({block.extent, host, block.other, storage.host_copy(), block.buffer});
         storage.note_written(Region(all), MemoryId::host);
         return;
     }
     Tickets none;
     Execution execution(none, {.may_block = true, .caller_waits = true});
-    [[maybe_unused]] const bool done =
-        write_buffer(storage, Block::linear(all, 0), host, execution);
+    [[maybe_unused]] const bool done = write_buffer(storage, block, host, execution);
     assert(done);
 }
 

@@ -20,7 +20,12 @@ namespace yoke::runtime {
 [[nodiscard]] bool fill_buffer(Storage& storage, scheduler::Range range,
                                std::span<const std::byte> pattern, Execution& execution);
 
-/// Gives a new buffer its first contents, before any command can use it.
-void initialise_buffer(Storage& storage, const std::byte* host);
+[[nodiscard]] bool fill_image(Storage& storage, const PixelFill& fill, Execution& execution);
+
+/// Gives a new buffer its first contents, before any command can use it. The block covers it.
+void initialise_buffer(Storage& storage, const scheduler::Block& block, const std::byte* host);
+
+/// A box's bytes, or its hull if it has too many rows to list.
+scheduler::Region covering_region(const scheduler::Extent& extent, const scheduler::Layout& layout);
 
 }  // namespace yoke::runtime

@@ -5,7 +5,7 @@ yoke_test_program(api_tests
     SOURCES ${api_sources}
     USES yoke_opencl_loader nlohmann_json::nlohmann_json Threads::Threads)
 target_precompile_headers(api_tests PRIVATE precompiled.hpp)
-yoke_embed(api_tests kernels.cl)
+yoke_embed(api_tests image_kernels.cl kernels.cl)
 
 # Runs the tests on one list of members with one policy.
 function(yoke_api_test name members policy)

@@ -14,41 +14,6 @@ protected:
     std::array<cl_ulong, 8> host{};
 };
 
-TEST_F(Absent, Images) {
-    EXPECT_EQ(about.get<cl_bool>(CL_DEVICE_IMAGE_SUPPORT), CL_FALSE);
-    const cl_image_format format{CL_RGBA, CL_UNORM_INT8};
-    cl_image_desc shape{};
-    shape.image_type = CL_MEM_OBJECT_IMAGE2D;
-    shape.image_width = shape.image_height = 2;
-    EXPECT_EQ(error_of(clCreateImage, context(), 0, &format, &shape, nullptr),
-              CL_INVALID_OPERATION);
-    EXPECT_EQ(
-        error_of(clCreateImageWithProperties, context(), nullptr, 0, &format, &shape, nullptr),
-        CL_INVALID_OPERATION);
-    EXPECT_EQ(error_of(clCreateImage2D, context(), 0, &format, 2, 2, 0, nullptr),
-              CL_INVALID_OPERATION);
-    EXPECT_EQ(error_of(clCreateImage3D, context(), 0, &format, 2, 2, 2, 0, 0, nullptr),
-              CL_INVALID_OPERATION);
-
-    cl_uint count = 99;
-    EXPECT_EQ(clGetSupportedImageFormats(context(), CL_MEM_READ_WRITE, CL_MEM_OBJECT_IMAGE2D, 0,
-                                         nullptr, &count),
-              CL_SUCCESS);
-    EXPECT_EQ(count, 0);
-    EXPECT_EQ(clGetImageInfo(buffer, CL_IMAGE_WIDTH, 8, host.data(), nullptr),
-              CL_INVALID_MEM_OBJECT);
-    const Triple origin{}, region{1, 1, 1};
-    EXPECT_THAT(clEnqueueReadImage(queue, buffer, CL_TRUE, origin.data(), region.data(), 0, 0,
-                                   host.data(), 0, nullptr, nullptr),
-                testing::AnyOf(CL_INVALID_OPERATION, CL_INVALID_MEM_OBJECT));
-}
-
-TEST_F(Absent, Samplers) {
-    EXPECT_EQ(error_of(clCreateSampler, context(), CL_FALSE, CL_ADDRESS_NONE, CL_FILTER_NEAREST),
-              CL_INVALID_OPERATION);
-    EXPECT_EQ(error_of(clCreateSamplerWithProperties, context(), nullptr), CL_INVALID_OPERATION);
-}
-
 TEST_F(Absent, SharedVirtualMemory) {
     EXPECT_EQ(about.get<cl_bitfield>(CL_DEVICE_SVM_CAPABILITIES), 0);
     EXPECT_EQ(clSVMAlloc(context(), CL_MEM_READ_WRITE, 64, 0), nullptr);

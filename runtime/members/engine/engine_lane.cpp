@@ -39,6 +39,26 @@ std::shared_ptr<HostMemory> owner_of(const Allocation& allocation) {
     return EngineAllocation::of(allocation).owner();
 }
 
+void add_value(EngineLaunch& launch, std::span<const std::byte> value) {
+    launch.arguments.push_back(
+        {.value_offset = static_cast<std::uint32_t>(launch.values.size()), .is_value = true});
+    launch.values.insert(launch.values.end(), value.begin(), value.end());
+}
+
+void add_argument(EngineLaunch& launch, const BoundArgument& argument) {
+    const Allocation* memory = argument.memory;
+    if (!argument.value.empty()) {
+        add_value(launch, argument.value);
+    } else if (memory && memory->image()) {
+        const compiler::ImageArgument image{data_of(*memory), memory->image()->layout};
+        constexpr std::size_t alignment = alignof(compiler::ImageArgument);
+        launch.values.resize((launch.values.size() + alignment - 1) / alignment * alignment);
+        add_value(launch, std::as_bytes(std::span(&image, 1)));
+    } else {
+        launch.arguments.push_back({memory ? data_of(*memory) : nullptr, argument.local_bytes});
+    }
+}
+
 }  // namespace
 
 std::shared_ptr<Signal> EngineLane::enqueue(const Operation& operation, const Signals&,
@@ -65,11 +85,9 @@ void EngineLane::start(const operation::Launch& launch, const SignalRef& signal)
     if (!code->native) throw ApiError(CL_INVALID_PROGRAM_EXECUTABLE, code->failure);
     EngineLaunch prepared{code->native.get(), launch.shape};
     SmallVector<std::shared_ptr<HostMemory>, 4> owners;
-    for (const auto& [value, memory, local_bytes] : launch.arguments) {
-        prepared.arguments.push_back({memory ? data_of(*memory) : nullptr, local_bytes,
-                                      static_cast<std::uint32_t>(prepared.values.size()),
-                                      !value.empty()});
-        prepared.values.insert(prepared.values.end(), value.begin(), value.end());
+    for (const BoundArgument& argument : launch.arguments) {
+        add_argument(prepared, argument);
+        const Allocation* memory = argument.memory;
         if (memory && owner_of(*memory)) owners.push_back(owner_of(*memory));
     }
 
@@ -124,6 +142,19 @@ void EngineLane::start(const operation::Fill& fill, const SignalRef& signal) {
         target.size() <= tiny_bytes,
         [target, pattern, owner = owner_of(fill.target)] { fill_on_host(target, pattern); },
         signal);
+}
+
+void EngineLane::start(const operation::FillPixels& fill, const SignalRef& signal) {
+    const auto& [extent, layout, format, colour] = fill.pixels;
+    const scheduler::Block block = scheduler::simplified({extent, layout, layout});
+    auto work = [block, data = data_of(fill.target), pixel = encode_pixel(format, colour),
+                 owner = owner_of(fill.target)] {
+        // Every row is a copy of the first.
+        std::byte* first_row = data + block.buffer.offset;
+        fill_on_host({first_row, block.extent.width_bytes}, pixel);
+        copy_on_host({block.extent, first_row, {}, data, block.buffer});
+    };
+    dispatch(extent.size_bytes() <= tiny_bytes, std::move(work), signal);
 }
 
 void EngineLane::start(const operation::Marker&, const SignalRef& signal) {

@@ -25,6 +25,7 @@ private:
     void start(const operation::Read& read, const SignalRef& signal);
     void start(const operation::Copy& copy, const SignalRef& signal);
     void start(const operation::Fill& fill, const SignalRef& signal);
+    void start(const operation::FillPixels& fill, const SignalRef& signal);
     void start(const operation::Marker& marker, const SignalRef& signal);
 
     void dispatch(bool is_tiny, auto work, const SignalRef& signal);

@@ -43,6 +43,13 @@ public:
         return std::make_unique<EngineAllocation>(std::span(data, size_bytes), nullptr);
     }
 
+    std::unique_ptr<Allocation> allocate_image(const ImageShape&) override { return nullptr; }
+
+    std::unique_ptr<Allocation> view_as_image(Allocation& whole, std::uint64_t offset_bytes,
+                                              const ImageShape& shape) override {
+        return std::make_unique<EngineAllocation>(EngineAllocation::of(whole), offset_bytes, shape);
+    }
+
     std::unique_ptr<MemberProgram> build(const std::string& source,
                                          const std::string& options) override {
         return std::make_unique<EngineProgram>(
@@ -55,6 +62,10 @@ public:
     }
 
 private:
+    bool has_image_format(const ImageShape& shape, compiler::ImageAccess) override {
+        return is_known(shape.format);
+    }
+
     NativeCompiler compile_;
     GroupRunner runner_;
     EngineThread thread_;

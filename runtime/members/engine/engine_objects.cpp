@@ -5,6 +5,22 @@
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
+namespace {
+
+compiler::Specialisation trial_form(const compiler::KernelSignature& signature) {
+    compiler::Specialisation form;
+    if (signature.required_local_size[0] != 0) form.local_size = signature.required_local_size;
+    for (const compiler::ArgumentInfo& argument : signature.arguments) {
+        if (argument.kind == compiler::ArgumentKind::image) {
+            form.image_formats.push_back({CL_RGBA, CL_FLOAT});
+        } else if (argument.kind == compiler::ArgumentKind::sampler) {
+            form.samplers.push_back(compiler::sampler::filter_nearest);
+        }
+    }
+    return form;
+}
+
+}  // namespace
 
 EngineKernel::EngineKernel(std::shared_ptr<const EngineSource> source,
                            const compiler::KernelSignature& signature, KernelLimits limits)
@@ -15,9 +31,7 @@ EngineKernel::EngineKernel(std::shared_ptr<const EngineSource> source,
     limits_.local_memory_bytes = signature.local_memory_bytes;
     if (!signature.may_defeat_engine) return;
     // Only a trial tells, since the doubtful code may be dead.
-    compiler::Specialisation trial;
-    if (signature.required_local_size[0] != 0) trial.local_size = signature.required_local_size;
-    const std::string& failure = code_for(trial)->failure;
+    const std::string& failure = code_for(trial_form(signature))->failure;
     if (!failure.empty()) throw ApiError(CL_BUILD_PROGRAM_FAILURE, failure);
 }
 

@@ -19,6 +19,11 @@ public:
     /// `owner` is null for memory that is only lent.
     EngineAllocation(std::span<std::byte> bytes, std::shared_ptr<HostMemory> owner)
         : bytes_(bytes), owner_(std::move(owner)) {}
+    EngineAllocation(const EngineAllocation& whole, std::uint64_t offset_bytes,
+                     const ImageShape& shape)
+        : EngineAllocation(whole.bytes_.subspan(offset_bytes, shape.span_bytes()), whole.owner_) {
+        set_image(shape);
+    }
 
     std::unique_ptr<Allocation> view(scheduler::Range range) override {
         return std::make_unique<EngineAllocation>(bytes_.subspan(range.begin, range.size()),

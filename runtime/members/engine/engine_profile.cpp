@@ -72,11 +72,21 @@ DeviceProfile engine_profile(unsigned threads) {
     profile.max_allocation_bytes = profile.global_memory_bytes / 2 / 4096 * 4096;
     profile.local_memory_bytes = 256 << 10;
     profile.max_constant_bytes = 16 << 20;
+    profile.images = {.max_2d = {32768, 32768},
+                      .max_3d = {4096, 4096, 4096},
+                      .max_buffer_pixels = 1 << 27,
+                      .max_layers = 2048,
+                      .max_read_arguments = 128,
+                      .max_write_arguments = 64,
+                      .max_read_write_arguments = 64,
+                      .max_samplers = 32,
+                      .pitch_alignment = 1,
+                      .base_alignment = 1};
     profile.extensions = split_text(
         "cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "
         "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "
         "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics "
-        "cl_khr_int64_extended_atomics cl_khr_fp64 cl_khr_fp16",
+        "cl_khr_int64_extended_atomics cl_khr_fp64 cl_khr_fp16 cl_khr_3d_image_writes",
         ' ');
     return profile;
 }

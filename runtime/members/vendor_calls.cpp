@@ -1,0 +1,209 @@
+#include "runtime/members/vendor_calls.hpp"
+
+namespace yoke::runtime {
+namespace {
+
+using namespace scheduler;
+
+constexpr const char* operation_names[] = {"launch a kernel", "write memory", "read memory",
+                                           "copy memory",     "fill memory",  "fill an image",
+                                           "queue a marker"};
+static_assert(std::size(operation_names) == std::variant_size_v<Operation>);
+
+cl_mem handle_of(const Allocation& allocation) {
+    return VendorAllocation::of(allocation).handle();
+}
+
+/// One end of a rectangle copy, in the terms that OpenCL takes.
+struct RectangleEnd {
+    RectangleEnd(const Extent& extent, const Layout& layout)
+        : row_pitch(layout.row_pitch),
+          slice_pitch(extent.slices > 1 ? layout.slice_pitch : 0),
+          origin{layout.offset % row_pitch, layout.offset / row_pitch, 0} {}
+
+    std::size_t row_pitch;
+    std::size_t slice_pitch;
+    std::array<std::size_t, 3> origin;
+};
+
+/// Calls `visit(Block)` for the whole, or for each slice where the rectangle calls would refuse its
+/// pitches: the host's slices in an image transfer need not be whole rows apart.
+void for_each_rectangle(const Block& block, auto&& visit) {
+    const auto& [extent, near, far] = block;
+    if (extent.slices == 1 ||
+        (near.slice_pitch % near.row_pitch == 0 && far.slice_pitch % far.row_pitch == 0)) {
+        return visit(block);
+    }
+    for (const Block& slice : cut_block(block, extent.width_bytes * extent.rows)) visit(slice);
+}
+
+Block reversed(const Block& block) {
+    return {block.extent, block.other, block.buffer};
+}
+
+}  // namespace
+
+void VendorCalls::call(auto function, auto... arguments) {
+    cl_event event = nullptr;
+    const bool has_waits = !std::exchange(has_called_, true) && !waits_.empty();
+    check_vendor(function(queue_, arguments..., has_waits ? static_cast<cl_uint>(waits_.size()) : 0,
+                          has_waits ? waits_.data() : nullptr, wants_events_ ? &event : nullptr),
+                 purpose_);
+    if (event) (first_event ? last_event : first_event).emplace(event, api_.clReleaseEvent);
+}
+
+void VendorCalls::start(const operation::Launch& launch) {
+    const LaunchShape& shape = launch.shape;
+    const bool has_offset = shape.global_offset != Triple{};
+    if (launch.takes_images) copy_stand_ins(launch.arguments, true);
+    static_cast<VendorKernel&>(launch.kernel).launch(launch.arguments, [&](cl_kernel kernel) {
+        call(api_.clEnqueueNDRangeKernel, kernel, shape.dimensions,
+             has_offset ? shape.global_offset.data() : nullptr, shape.global_size.data(),
+             launch.member_picks_local_size ? nullptr : shape.local_size.data());
+    });
+    if (launch.takes_images) copy_stand_ins(launch.arguments, false);
+}
+
+/// A written image is copied in as well, since the kernel need not write all of it.
+void VendorCalls::copy_stand_ins(std::span<const BoundArgument> arguments, bool into_image) {
+    for (const BoundArgument& argument : arguments) {
+        const ImageShape* shape = argument.memory ? argument.memory->image() : nullptr;
+        if (!shape || !(into_image || argument.is_written_image)) continue;
+        const auto& image = static_cast<const VendorImage&>(*argument.memory);
+        const auto [buffer, offset] = image.original();
+        if (!buffer) continue;
+        Block block{shape->extent(), shape->layout_at({}), shape->layout_at({})};
+        block.other.offset = offset;
+        if (!image.base()) {
+            copy_with_image(image, *buffer, block, into_image);
+        } else if (into_image) {
+            // PoCL 3.1 crashes on a copy into the 1D buffer image itself.
+            copy_linear(*buffer, *image.base(), reversed(block));
+        } else {
+            copy_linear(*image.base(), *buffer, block);
+        }
+    }
+}
+
+void VendorCalls::transfer(const auto& functions, const Allocation& memory, const Block& block,
+                           auto* host, cl_bool blocking) {
+    if (const ImageShape* image = memory.image()) {
+        for (const auto& [origin, size, in_host] : pixel_boxes(*image, block)) {
+            call(std::get<2>(functions), handle_of(memory), blocking, origin.data(), size.data(),
+                 in_host.row_pitch, size[2] > 1 ? in_host.slice_pitch : 0, host + in_host.offset);
+        }
+        return;
+    }
+    for_each_rectangle(simplified(block), [&](const Block& part) {
+        const auto& [extent, in_buffer, in_host] = part;
+        if (extent.row_count() == 1) {
+            return call(std::get<0>(functions), handle_of(memory), blocking, in_buffer.offset,
+                        extent.width_bytes, host + in_host.offset);
+        }
+        const RectangleEnd near(extent, in_buffer);
+        const RectangleEnd far(extent, {0, in_host.row_pitch, in_host.slice_pitch});
+        const Triple size{extent.width_bytes, extent.rows, extent.slices};
+        call(std::get<1>(functions), handle_of(memory), blocking, near.origin.data(),
+             far.origin.data(), size.data(), near.row_pitch, near.slice_pitch, far.row_pitch,
+             far.slice_pitch, host + in_host.offset);
+    });
+}
+
+void VendorCalls::start(const operation::Write& write) {
+    transfer(std::tie(api_.clEnqueueWriteBuffer, api_.clEnqueueWriteBufferRect,
+                      api_.clEnqueueWriteImage),
+             write.target, write.block, write.host, write.blocking);
+}
+
+void VendorCalls::start(const operation::Read& read) {
+    transfer(
+        std::tie(api_.clEnqueueReadBuffer, api_.clEnqueueReadBufferRect, api_.clEnqueueReadImage),
+        read.source, read.block, read.host, read.blocking);
+}
+
+void VendorCalls::copy_linear(const Allocation& source, const Allocation& target, Block block) {
+    for_each_rectangle(simplified(block), [&](const Block& part) {
+        const auto& [extent, in_source, in_target] = part;
+        if (extent.row_count() == 1) {
+            return call(api_.clEnqueueCopyBuffer, handle_of(source), handle_of(target),
+                        in_source.offset, in_target.offset, extent.width_bytes);
+        }
+        const RectangleEnd from(extent, in_source);
+        const RectangleEnd to(extent, in_target);
+        const Triple size{extent.width_bytes, extent.rows, extent.slices};
+        call(api_.clEnqueueCopyBufferRect, handle_of(source), handle_of(target), from.origin.data(),
+             to.origin.data(), size.data(), from.row_pitch, from.slice_pitch, to.row_pitch,
+             to.slice_pitch);
+    });
+}
+
+void VendorCalls::copy_with_image(const Allocation& image, const Allocation& buffer,
+                                  const Block& block, bool into_image) {
+    for (const PixelBox& box : pixel_boxes(*image.image(), block)) {
+        // Drivers copy only to and from pixels without gaps, so others pass through a spare buffer.
+        const Extent extent = image.image()->extent_of(box.size);
+        const Block packing{extent, box.other, packed(extent)};
+        const auto spare = simplified(packing).extent.row_count() > 1
+                               ? create_vendor_buffer(device_, context_, extent.size_bytes())
+                               : nullptr;
+        cl_mem linear = handle_of(spare ? *spare : buffer);
+        const std::uint64_t offset = spare ? 0 : box.other.offset;
+        if (into_image) {
+            if (spare) copy_linear(buffer, *spare, packing);
+            call(api_.clEnqueueCopyBufferToImage, linear, handle_of(image), offset,
+                 box.origin.data(), box.size.data());
+        } else {
+            call(api_.clEnqueueCopyImageToBuffer, handle_of(image), linear, box.origin.data(),
+                 box.size.data(), offset);
+            if (spare) copy_linear(*spare, buffer, reversed(packing));
+        }
+    }
+}
+
+void VendorCalls::start(const operation::Copy& copy) {
+    const auto& [source, target, block] = copy;
+    if (!source.image() && !target.image()) return copy_linear(source, target, block);
+    if (!target.image()) return copy_with_image(source, target, block, false);
+    if (!source.image()) return copy_with_image(target, source, reversed(block), true);
+    for (const auto& [origin, size, in_target] : pixel_boxes(*source.image(), block)) {
+        call(api_.clEnqueueCopyImage, handle_of(source), handle_of(target), origin.data(),
+             target.image()->pixel_at(in_target.offset).data(), size.data());
+    }
+}
+
+void VendorCalls::fill_boxes(const Allocation& image, const Block& block, const Colour& colour) {
+    for (const PixelBox& box : pixel_boxes(*image.image(), block)) {
+        call(api_.clEnqueueFillImage, handle_of(image), colour.data(), box.origin.data(),
+             box.size.data());
+    }
+}
+
+void VendorCalls::start(const operation::Fill& fill) {
+    const auto& [target, range, pattern] = fill;
+    if (target.image()) return fill_boxes(target, Block::linear(range, range.begin), {});
+    call(api_.clEnqueueFillBuffer, handle_of(target), pattern.data(), pattern.size(), range.begin,
+         range.size());
+}
+
+void VendorCalls::start(const operation::FillPixels& fill) {
+    const auto& [extent, layout, format, colour] = fill.pixels;
+    const Block block{extent, layout, layout};
+    if (fill.target.image()) return fill_boxes(fill.target, block, saturated(format, colour));
+    const auto pixel = encode_pixel(format, colour);
+    for_each_row(simplified(block), [&](Range row, std::uint64_t) {
+        start(operation::Fill{fill.target, row, pixel});
+    });
+}
+
+void VendorCalls::start(const operation::Marker&) {
+    call(api_.clEnqueueMarkerWithWaitList);
+}
+
+void VendorCalls::enqueue(const Operation& operation) {
+    purpose_ = operation_names[operation.index()];
+    std::visit([this](const auto& kind) { start(kind); }, operation);
+    // It touched only the gaps in an image.
+    if (!has_called_) start(operation::Marker{});
+}
+
+}  // namespace yoke::runtime
