@@ -226,14 +226,15 @@ private:
     const bool has_avx512_;
 };
 
-/// Arithmetic on vectors that are kept whole fills several registers with few lanes.
-unsigned fewest_lanes(const Function& kernel, unsigned one_register) {
-    unsigned components = 1;
+/// The size of the widest vector that the kernel does arithmetic on, or of a `float`.
+std::uint64_t widest_vector_bits(const Function& kernel) {
+    std::uint64_t bits = 32;
     for (const Instruction& step : instructions(kernel)) {
-        if (isa<BinaryOperator, IntrinsicInst>(step))
-            components = std::max(components, component_count(step.getType()));
+        if (isa<BinaryOperator, IntrinsicInst>(step) && step.getType()->isVectorTy()) {
+            bits = std::max<std::uint64_t>(bits, step.getType()->getPrimitiveSizeInBits());
+        }
     }
-    return std::clamp<unsigned>(PowerOf2Floor(4 * one_register / components), 2, one_register);
+    return PowerOf2Ceil(bits);
 }
 
 }  // namespace
@@ -245,10 +246,14 @@ Estimate scalar_estimate(Function& kernel, const PassContext& context) {
 Estimate choose_packet(WorkingCopy& copy, const KernelGraph& graph, const PassContext& context,
                        Estimate best) {
     const unsigned one_register = context.register_bits() / 32;
-    const unsigned widest =
-        context.is_enabled("wide-packets") ? std::min(4 * one_register, max_lanes) : one_register;
+    // Vectors that are kept whole fill several registers with few lanes, and spill beyond eight.
+    const unsigned four_registers = std::max<std::uint64_t>(
+        std::uint64_t{4} * context.register_bits() / widest_vector_bits(copy.function()), 2);
+    const unsigned narrowest = std::min(four_registers, one_register);
+    const unsigned widest = context.is_enabled("wide-packets")
+                                ? std::min({4 * one_register, 2 * four_registers, max_lanes})
+                                : narrowest;
 
-    const unsigned narrowest = fewest_lanes(copy.function(), one_register);
     for (unsigned axis = 0; axis < (context.stacks_groups ? 1 : 3); ++axis) {
         // Neighbours along the first axis are the likeliest to share cache lines and branches.
         const double handicap = axis == 0 ? 1 : 1.4;
