@@ -5,7 +5,8 @@ add_compile_options(-fno-plt)
 yoke_library(yoke_support
     SOURCES support/error.cpp support/host_copier.cpp support/host_memory.cpp support/log.cpp
             support/member_list.cpp support/process.cpp
-            support/settings.cpp support/vendor_list.cpp support/worker_pool.cpp
+            support/settings.cpp support/signal_handlers.cpp
+            support/vendor_list.cpp support/worker_pool.cpp
     USES yoke_opencl_headers yoke_abseil_headers yoke_native yoke_scheduler fmt::fmt TBB::tbb
          Threads::Threads)
 target_link_libraries(yoke_support PRIVATE spdlog::spdlog)
@@ -31,6 +32,7 @@ yoke_library(yoke_core
             core/executable.cpp core/kernel.cpp core/kernel_code.cpp core/kernel_history.cpp
             core/launch.cpp core/launch_form.cpp core/launch_plan.cpp core/machine.cpp
             core/mapping.cpp core/object.cpp
+            core/pacer.cpp
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
             core/share_submitter.cpp core/stats.cpp core/strided_region.cpp core/image.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)

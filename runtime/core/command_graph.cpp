@@ -44,6 +44,7 @@ TimeSpan host_run_time(const Execution& execution) {
 Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
                                  std::unique_ptr<Work> work) {
     require(!drivers_are_gone(), CL_OUT_OF_RESOURCES, "the process is exiting");
+    if (queue.pacer_.is_mark_due()) keep_pace(queue);
     const Execution::Options options{.lane_slot = queue.lane_slot(),
                                      .timed = queue.profiles() || queue.context().machine().stats,
                                      .wants_signals = request.wants_event,
@@ -77,6 +78,18 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
         require(status == CL_COMPLETE, status, "the command, or one before it, failed");
     }
     return event;
+}
+
+void CommandGraph::keep_pace(Queue& queue) {
+    std::unique_lock lock(queue.mutex_);
+    Pacer::Mark mark{.unresolved = queue.unresolved_.empty() ? queue.unresolved_fence_
+                                                             : *queue.unresolved_.begin()};
+    mark.tickets.add(queue.latest_tickets().list());
+    // Without a signal, a wait would be for all that has been submitted by then.
+    for (Ticket& ticket : mark.tickets.list()) ticket.ensure_signal();
+    const Pacer::Mark earlier = queue.pacer_.exchange(std::move(mark));
+    lock.unlock();
+    earlier.wait();
 }
 
 /// A command that follows only submitted work, and that need not block, never enters the graph.
@@ -244,6 +257,7 @@ bool CommandGraph::set_user_event_status(Event& event, cl_int status) {
     {
         const std::scoped_lock lock(graph_mutex);
         if (event.is_resolved()) return false;
+        event.context().count_open_user_event(-1);
         event.failure_ = status;
         if (status != CL_COMPLETE) doom(event);
         mark_resolved(event, ready);

@@ -37,6 +37,7 @@ public:
 private:
     using Commands = std::vector<Ref<Command>>;
 
+    static void keep_pace(Queue& queue);
     static bool run_directly(Queue& queue, Work& work, const Execution::Options& options,
                              Event* event);
     static void link(const Ref<Command>& command, const CommandRequest& request);

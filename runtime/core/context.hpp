@@ -27,6 +27,10 @@ public:
     const std::vector<cl_context_properties>& properties() const { return properties_; }
     DestructorCallbacks& destructor_callbacks() { return destructor_callbacks_; }
 
+    /// Counts user events whose status has not been set.
+    void count_open_user_event(int change) { open_user_events_ += change; }
+    bool has_open_user_events() const { return open_user_events_ > 0; }
+
     /// Tells the user of a failure that no call can return.
     void report_failure(const std::string& message) const;
 
@@ -38,6 +42,7 @@ private:
     std::vector<cl_context_properties> properties_;
     ErrorCallback on_error_;
     DestructorCallbacks destructor_callbacks_;
+    std::atomic<int> open_user_events_{0};
 };
 
 }  // namespace yoke::runtime

@@ -30,7 +30,9 @@ void CallbackCount::let_catch_up() {
     reached_zero_.wait_for(lock, std::chrono::milliseconds(50), [this] { return count_ == 0; });
 }
 
-Event::Event(Context& context) : context_(ref_to(context)), type_(CL_COMMAND_USER) {}
+Event::Event(Context& context) : context_(ref_to(context)), type_(CL_COMMAND_USER) {
+    context.count_open_user_event(1);
+}
 
 Event::Event(Queue& queue, cl_command_type type) : queue_(ref_to(queue)), type_(type) {
     if (queue.profiles()) host_times_.queued_ns = host_time_ns();

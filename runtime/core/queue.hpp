@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "runtime/core/event.hpp"
+#include "runtime/core/pacer.hpp"
 
 namespace yoke::runtime {
 
@@ -53,6 +54,7 @@ private:
     std::mutex mutex_;  ///< Taken before the graph's.
     Ref<Event> unresolved_fence_;
     Tickets fence_tickets_;  ///< Of the latest fence that is resolved.
+    Pacer pacer_;
     // Of an out-of-order queue only.
     std::unordered_set<Ref<Event>> unresolved_;
     Tickets issued_;

@@ -46,21 +46,6 @@ void note_calling_thread() {
     }
 }
 
-SignalHandlers::SignalHandlers() {
-    for (int number = 1; number < std::ssize(actions_); ++number) {
-        sigaction(number, nullptr, &actions_[number]);
-    }
-}
-
-void SignalHandlers::restore() const {
-    const SignalHandlers now;
-    for (int number = 1; number < std::ssize(actions_); ++number) {
-        if (now.actions_[number].sa_handler != actions_[number].sa_handler) {
-            sigaction(number, &actions_[number], nullptr);
-        }
-    }
-}
-
 bool is_forked_child() {
     return forked.load(std::memory_order_relaxed);
 }

@@ -67,6 +67,16 @@ TEST_F(Queues, ChangeTheirPropertiesAsInVersionOne) {
     EXPECT_EQ(clSetCommandQueueProperty(changing, 1 << 20, CL_TRUE, nullptr), CL_INVALID_VALUE);
 }
 
+TEST_F(Queues, KeepAProgramThatNeverWaitsFromRunningFarAhead) {
+    const Queue own = make_queue();
+    const Buffer words = make_buffer(group_size * sizeof(cl_uint));
+    wait(launch(own, kernel_with("churn", words, cl_uint{1}), group_size));
+    const Event first = launch(own, kernel_with("churn", words, cl_uint{5'000'000}), group_size);
+    for (int i = 0; i < 3 * 2048; ++i) check(clEnqueueBarrier(own));
+    EXPECT_EQ(status(first), CL_COMPLETE);
+    check(clFinish(own));
+}
+
 TEST_F(Queues, RefuseBadProperties) {
     const auto with = [](const Properties& properties) {
         return error_of(clCreateCommandQueueWithProperties, context(), device(), properties.data());
