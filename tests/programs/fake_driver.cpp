@@ -1,6 +1,7 @@
 // A driver of ICD version 2 that passes everything on to PoCL, but for the one fault named by
-// FAKE_DRIVER_FAULT: "build", "allocate" or "launch". With "old" it is an OpenCL 1.1 driver
-// instead.
+// FAKE_DRIVER_FAULT: "build", "allocate", "launch" or "wait" fails, and with "clock" its time
+// stamps are a day ahead. With "old" it is an OpenCL 1.1 driver instead. While
+// FAKE_DRIVER_WAITS_NEED holds the address of a word that is zero, waits fail too.
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
@@ -64,6 +65,26 @@ cl_mem fail_to_allocate(cl_context, cl_mem_flags, size_t, void*, cl_int* code) {
     return nullptr;
 }
 
+bool may_wait() {
+    const char* word = std::getenv("FAKE_DRIVER_WAITS_NEED");
+    return !has_fault("wait") && (!word || *reinterpret_cast<cl_uint*>(std::stoull(word)) != 0);
+}
+
+cl_int finish(cl_command_queue queue) {
+    return may_wait() ? real().clFinish(queue) : CL_OUT_OF_RESOURCES;
+}
+
+cl_int wait_for_events(cl_uint count, const cl_event* events) {
+    return may_wait() ? real().clWaitForEvents(count, events) : CL_OUT_OF_RESOURCES;
+}
+
+cl_int get_stamp_of_tomorrow(cl_event event, cl_profiling_info name, size_t capacity, void* value,
+                             size_t* size) {
+    const cl_int code = real().clGetEventProfilingInfo(event, name, capacity, value, size);
+    if (value) *static_cast<cl_ulong*>(value) += 86'400'000'000'000;
+    return code;
+}
+
 template <class Function>
 void* address(Function function) {
     return reinterpret_cast<void*>(function);
@@ -74,6 +95,10 @@ void* find_for_platform(cl_platform_id, const char* wanted) {
     if (name == "clGetPlatformInfo") return address(get_platform_info);
     if (name == "clGetDeviceIDs") return address(get_device_ids);
     if (name == "clCreateContext") return address(create_context);
+    if (name == "clFinish") return address(finish);
+    if (name == "clWaitForEvents") return address(wait_for_events);
+    if (name == "clGetEventProfilingInfo" && has_fault("clock"))
+        return address(get_stamp_of_tomorrow);
     if (name == "clBuildProgram" && has_fault("build"))
         return address(fail<CL_BUILD_PROGRAM_FAILURE>);
     if (name == "clCreateBuffer" && has_fault("allocate")) return address(fail_to_allocate);
@@ -93,6 +118,7 @@ cl_int get_platforms(cl_uint, cl_platform_id* platforms, cl_uint* count) {
         table.clGetPlatformInfo = get_platform_info;
     } else {
         table.clGetPlatformIDs = reinterpret_cast<cl_api_clGetPlatformIDs>(0x4F50454E434C3331);
+        table.clUnloadCompiler = reinterpret_cast<cl_api_clUnloadCompiler>(0x4F50454E434C3331);
     }
     if (platforms) *platforms = reinterpret_cast<cl_platform_id>(&handle);
     if (count) *count = 1;
@@ -104,5 +130,7 @@ cl_int get_platforms(cl_uint, cl_platform_id* platforms, cl_uint* count) {
 extern "C" [[gnu::visibility("default")]] void* clGetExtensionFunctionAddress(const char* wanted) {
     const std::string name = wanted;
     if (name == "clIcdGetPlatformIDsKHR") return address(get_platforms);
+    // The data belongs to the system's loader.
+    if (name == "clIcdSetPlatformDispatchDataKHR") return address(std::abort);
     return name == "clIcdGetFunctionAddressForPlatformKHR" ? address(find_for_platform) : nullptr;
 }
