@@ -9,6 +9,7 @@
 #include "cli/environment.hpp"
 #include "cli/sample_launch.hpp"
 #include "compiler/client/compiler_client.hpp"
+#include "runtime/members/device_language.hpp"
 #include "runtime/members/engine/engine_profile.hpp"
 
 namespace yoke::cli {
@@ -104,10 +105,7 @@ void print_passes(const NativeBuild& build) {
 }  // namespace
 
 void explain(const ExplainRequest& request, const runtime::Settings& settings) {
-    DeviceDialect dialect{runtime::engine_profile().extensions};
-    dialect.features.insert(dialect.features.end(),
-                            {"__opencl_c_int64", "__opencl_c_fp64", "__opencl_c_images",
-                             "__opencl_c_read_write_images", "cl_khr_3d_image_writes"});
+    const DeviceDialect dialect{runtime::language_led_by(runtime::engine_profile()).all_names()};
     const CompilerClient client(find_platform_library().parent_path() / "yoke/yoke-compile",
                                 settings.cache_folder, dialect);
 

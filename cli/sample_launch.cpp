@@ -36,9 +36,9 @@ std::size_t axes_of_image(std::string_view type) {
 }
 
 BufferFootprint as_regions(const compiler::Footprint& footprint) {
-    return {runtime::region_covering(footprint.may_read, 0),
-            runtime::region_covering(footprint.may_write, 0),
-            runtime::region_within(footprint.must_write, 0), footprint.writes_unbounded};
+    BufferFootprint regions;
+    runtime::add_footprint(regions, footprint, 0);
+    return regions;
 }
 
 std::int64_t parse_integer(std::string_view text) {
@@ -169,9 +169,7 @@ std::vector<compiler::Footprint> SampleLaunch::footprints(const GroupBox& groups
     std::vector<compiler::ArgumentValue> arguments(values_.size());
     for (std::size_t index = 0; index < values_.size(); ++index)
         arguments[index] = argument_value(index);
-    return evaluate_footprints(summary_, arguments,
-                               {shape_.dimensions, shape_.global_offset, shape_.local_size,
-                                shape_.all_groups().end, groups.begin, groups.end});
+    return evaluate_footprints(summary_, arguments, runtime::group_range(shape_, groups));
 }
 
 Split SampleLaunch::split_in_two() const {
