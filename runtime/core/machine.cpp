@@ -11,6 +11,7 @@
 #include "runtime/members/survey.hpp"
 #include "runtime/members/vendor_member.hpp"
 #include "runtime/support/process.hpp"
+#include "runtime/support/signal_handlers.hpp"
 #include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime {
@@ -39,6 +40,7 @@ compiler::NativeBuild compile_for_engine(const std::string& source, const std::s
 }
 
 Team form_team(const Settings& settings) {
+    const SignalHandlers handlers;
     const Survey survey = survey_drivers(settings.vendors);
     const MemberChoice choice = choose_members(survey, settings.members);
     for (const SkippedDriver& driver : survey.skipped) {
@@ -53,6 +55,11 @@ Team form_team(const Settings& settings) {
         log(LogLevel::info, "member {}{}", options.name,
             options.id == team.lead_id ? " leads" : "");
     }
+    // A driver that runs kernels in this process may need its handlers: PoCL's is for division.
+    const auto is_vendor_cpu = [](const auto& member) {
+        return member->profile().is_cpu() && !member->profile().is_engine;
+    };
+    if (std::ranges::none_of(team.members, is_vendor_cpu)) handlers.restore();
     return team;
 }
 

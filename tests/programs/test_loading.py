@@ -61,3 +61,24 @@ _ctypes.dlclose(library._handle)
 maps = open('/proc/self/maps').read()
 assert 'libyoke.so' in maps and 'libpocl' not in maps and 'libOpenCL' not in maps
 """)
+
+
+class Signals(ProgramTest):
+    def test_handlers_are_left_alone_unless_a_members_driver_takes_them(self) -> None:
+        script = """
+import ctypes as c, faulthandler, signal, numpy as np, pyopencl as cl
+def handlers():
+    actions = {number: (c.c_void_p * 32)() for number in range(1, 32)}
+    for number, action in actions.items():
+        c.CDLL(None).sigaction(number, None, action)
+    return {number: action[0] for number, action in actions.items()}
+faulthandler.enable()
+before = handlers()
+context = cl.Context(cl.get_platforms()[0].get_devices())
+program = cl.Program(context, 'kernel void k(global int* p) { *p = 1 / *p; }').build(cache_dir=False)
+program.k(cl.CommandQueue(context), (1,), None, cl.Buffer(context, 0, 4)).wait()
+changed = [signal.Signals(n).name for n, handler in handlers().items() if handler != before[n]]
+assert not changed, changed
+"""
+        options = ("--vendors", POCL, "--members", "cpu")
+        self.succeed(YOKE, "run", *options, "--", sys.executable, "-c", script)
