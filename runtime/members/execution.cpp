@@ -15,6 +15,7 @@ void Execution::come_after(Tickets& tickets) {
 }
 
 bool Execution::waits_for_all_but(const Member* member) {
+    if (options_.may_block && prerequisites_.list().size() > 1) prerequisites_.put_engines_first();
     for (const Ticket& ticket : prerequisites_.list()) {
         if (&ticket.lane->member() == member || ticket.is_known_done()) continue;
         if (options_.may_block) {

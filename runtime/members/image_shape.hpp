@@ -59,9 +59,4 @@ using PixelBoxes = SmallVector<PixelBox, 3>;
 /// through a pixel. Bytes in the gaps between rows and slices are left out.
 PixelBoxes pixel_boxes(const ImageShape& image, const scheduler::Block& block);
 
-/// The box as a copy between the image's linear layout and the other end.
-inline scheduler::Block block_of(const ImageShape& image, const PixelBox& box) {
-    return {image.extent_of(box.size), image.layout_at(box.origin), box.other};
-}
-
 }  // namespace yoke::runtime

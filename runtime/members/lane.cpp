@@ -97,10 +97,16 @@ void Tickets::drop_known_done() {
     drop_if([](const Ticket& ticket) { return ticket.is_known_done(); });
 }
 
+void Tickets::put_engines_first() {
+    std::ranges::partition(
+        tickets_, [](const Ticket& ticket) { return ticket.lane->member().profile().is_engine; });
+}
+
 void Tickets::wait() {
     // All must be under way before the first wait, or members would run one after another.
     if (tickets_.size() > 1) {
         for (const Ticket& ticket : tickets_) ticket.lane->flush();
+        put_engines_first();
     }
     for (const Ticket& ticket : tickets_) ticket.wait();
     tickets_.clear();

@@ -117,6 +117,9 @@ public:
     }
     void drop_known_done();
 
+    /// The order to wait in: some drivers spin meanwhile, and would take a core from an engine.
+    void put_engines_first();
+
     /// Waits for all, and is empty afterwards unless it throws.
     void wait();
 

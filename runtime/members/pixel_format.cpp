@@ -98,12 +98,17 @@ const ChannelType* type_of(PixelFormat format) {
     return std::ranges::find(channel_types, format.channel_type, &ChannelType::name);
 }
 
+std::int64_t largest_of(const ChannelType& type) {
+    const bool is_signed =
+        type.encoding == Encoding::snorm || type.encoding == Encoding::signed_integer;
+    return (std::int64_t{1} << (8 * type.bytes - (is_signed ? 1 : 0))) - 1;
+}
+
 /// The channel is the low bytes of the result.
 std::int64_t encode_channel(const ChannelType& type, cl_uint word) {
-    const std::int64_t unsigned_max = (std::int64_t{1} << (8 * type.bytes)) - 1;
-    const std::int64_t signed_max = unsigned_max / 2;
+    const std::int64_t most = largest_of(type);
     const auto real = std::bit_cast<float>(word);
-    const auto scaled = [real](std::int64_t least, std::int64_t most) -> std::int64_t {
+    const auto scaled = [real, most](std::int64_t least) -> std::int64_t {
         if (std::isnan(real)) return 0;
         const auto top = static_cast<float>(most);
         const double value = std::clamp(real * top, static_cast<float>(least), top);
@@ -111,13 +116,25 @@ std::int64_t encode_channel(const ChannelType& type, cl_uint word) {
         return static_cast<std::int64_t>(value - std::remainder(value, 1.0));
     };
     switch (type.encoding) {
-        case Encoding::unorm: return scaled(0, unsigned_max);
-        case Encoding::snorm: return scaled(-signed_max - 1, signed_max);
-        case Encoding::unsigned_integer: return std::min<std::int64_t>(word, unsigned_max);
+        case Encoding::unorm: return scaled(0);
+        case Encoding::snorm: return scaled(-most - 1);
+        case Encoding::unsigned_integer: return std::min<std::int64_t>(word, most);
         case Encoding::signed_integer:
-            return std::clamp<std::int64_t>(static_cast<cl_int>(word), -signed_max - 1, signed_max);
+            return std::clamp<std::int64_t>(static_cast<cl_int>(word), -most - 1, most);
         default: return type.bytes == 2 ? cl_half_from_float(real, CL_HALF_RTE) : word;
     }
+}
+
+/// A normalised value comes out a quarter of a step long, so that truncating it does no harm.
+cl_uint decode_channel(const ChannelType& type, std::int64_t channel) {
+    if (type.encoding == Encoding::unorm || type.encoding == Encoding::snorm) {
+        const auto steps = static_cast<float>(channel);
+        return std::bit_cast<cl_uint>((steps + std::copysign(0.25F, steps)) /
+                                      static_cast<float>(largest_of(type)));
+    }
+    return type.name == CL_HALF_FLOAT
+               ? std::bit_cast<cl_uint>(cl_half_to_float(static_cast<cl_half>(channel)))
+               : static_cast<cl_uint>(channel);
 }
 
 }  // namespace
@@ -164,10 +181,9 @@ SmallVector<std::byte, 16> encode_pixel(PixelFormat format, const Colour& colour
     return pixel;
 }
 
-Colour saturated(PixelFormat format, Colour colour) {
+Colour unambiguous(PixelFormat format, Colour colour) {
     const ChannelType& type = *type_of(format);
-    if (is_real(type)) return colour;
-    for (cl_uint& word : colour) word = static_cast<cl_uint>(encode_channel(type, word));
+    for (cl_uint& word : colour) word = decode_channel(type, encode_channel(type, word));
     return colour;
 }
 

@@ -28,7 +28,8 @@ bool is_known(PixelFormat format);
 /// The pixel that a kernel writes for that colour, in a known format.
 SmallVector<std::byte, 16> encode_pixel(PixelFormat format, const Colour& colour);
 
-/// The colour with integers brought into the format's range, which not every driver's fill does.
-Colour saturated(PixelFormat format, Colour colour);
+/// A colour that gives the same pixel however a driver's fill rounds, and whether or not it
+/// saturates, so that all members agree.
+Colour unambiguous(PixelFormat format, Colour colour);
 
 }  // namespace yoke::runtime

@@ -188,7 +188,7 @@ void VendorCalls::start(const operation::Fill& fill) {
 void VendorCalls::start(const operation::FillPixels& fill) {
     const auto& [extent, layout, format, colour] = fill.pixels;
     const Block block{extent, layout, layout};
-    if (fill.target.image()) return fill_boxes(fill.target, block, saturated(format, colour));
+    if (fill.target.image()) return fill_boxes(fill.target, block, unambiguous(format, colour));
     const auto pixel = encode_pixel(format, colour);
     for_each_row(simplified(block), [&](Range row, std::uint64_t) {
         start(operation::Fill{fill.target, row, pixel});

@@ -7,6 +7,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <mutex>
 #include <stdexcept>
 
 #include "runtime/support/text.hpp"
@@ -54,6 +55,28 @@ VendorApi load_api(cl_platform_id platform, GetExtensionAddress get_extension) {
     if (!api.function) throw std::runtime_error("it lacks " #function);
     YOKE_VENDOR_FUNCTIONS(YOKE_CHECK)
     return api;
+}
+
+std::recursive_mutex& turn_mutex() {
+    static auto* const mutex = new std::recursive_mutex;
+    return *mutex;
+}
+
+/// Puts a function in one slot that calls the driver's own under turn_mutex().
+template <auto slot, class Result, class... Arguments>
+void take_turns_at(Result(CL_API_CALL*& function)(Arguments...)) {
+    static const auto original = function;
+    if (function != original) return;  // Another copy of the driver.
+    function = [](Arguments... arguments) {
+        const std::scoped_lock lock(turn_mutex());
+        return original(arguments...);
+    };
+}
+
+/// Oclgrind (21.10) has no locks, and runs commands on whichever thread waits for them.
+void take_turns(VendorApi& api) {
+#define YOKE_TAKE_TURNS(function) take_turns_at<&VendorApi::function>(api.function);
+    YOKE_VENDOR_FUNCTIONS(YOKE_TAKE_TURNS)
 }
 
 class DeviceQuery {
@@ -192,6 +215,7 @@ VendorDriver open_or_throw(const std::string& library) {
         }
         device.profile.platform_name = query_text(get_info, platform, CL_PLATFORM_NAME);
         device.profile.library = library;
+        if (device.profile.platform_name == "Oclgrind") take_turns(device.api);
         add_devices(driver, device);
     }
     if (driver.devices.empty()) driver.problem = "it has no device on this machine";

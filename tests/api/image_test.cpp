@@ -190,6 +190,9 @@ TEST_F(Images, FillsConvertTheColourAsKernelsDo) {
     expect_fill({CL_ARGB, CL_UNORM_INT8}, colour, Bytes{153, 51, 0, 255});
     expect_fill({CL_A, CL_UNORM_INT8}, colour, Bytes{153});
     expect_fill({CL_RA, CL_UNORM_INT16}, colour, std::vector<cl_ushort>{13107, 39321});
+    expect_fill({CL_R, CL_UNORM_INT16}, std::array<float, 4>{2.9F / 65535},
+                std::vector<cl_ushort>{3});
+    expect_fill({CL_R, CL_SNORM_INT8}, std::array<float, 4>{-2.9F / 127}, std::vector<cl_char>{-3});
     expect_fill({CL_RG, CL_SNORM_INT8}, colour, std::vector<cl_char>{25, -127});
     expect_fill({CL_LUMINANCE, CL_FLOAT}, colour, std::vector<float>{0.2F});
     expect_fill({CL_RGBA, CL_HALF_FLOAT}, std::array<float, 4>{0.5F, -1, 2, INFINITY},
