@@ -1,5 +1,9 @@
 #include "runtime/members/vendor_calls.hpp"
 
+#include <fmt/format.h>
+
+#include "runtime/support/log.hpp"
+
 namespace yoke::runtime {
 namespace {
 
@@ -26,15 +30,102 @@ struct RectangleEnd {
     std::array<std::size_t, 3> origin;
 };
 
-/// Calls `visit(Block)` for the whole, or for each slice where the rectangle calls would refuse its
-/// pitches: the host's slices in an image transfer need not be whole rows apart.
-void for_each_rectangle(const Block& block, auto&& visit) {
-    const auto& [extent, near, far] = block;
-    if (extent.slices == 1 ||
-        (near.slice_pitch % near.row_pitch == 0 && far.slice_pitch % far.row_pitch == 0)) {
-        return visit(block);
+/// All but the block's last slice, and that slice; or the same for rows, if it has one slice.
+std::pair<Block, Block> without_last(const Block& block) {
+    std::pair parts{block, block};
+    auto& [rest, last] = parts;
+    const auto axis = block.extent.slices > 1 ? &Extent::slices : &Extent::rows;
+    const std::uint64_t index = --(rest.extent.*axis);
+    last.extent.*axis = 1;
+    for (Layout* end : {&last.buffer, &last.other}) {
+        end->offset += index * (axis == &Extent::slices ? end->slice_pitch : end->row_pitch);
     }
-    for (const Block& slice : cut_block(block, extent.width_bytes * extent.rows)) visit(slice);
+    return parts;
+}
+
+/// NVIDIA's driver (580) wants the gap after the last row or slice to lie in the buffer too.
+bool has_room_for_last_gap(const Extent& extent, const Layout& layout, std::uint64_t size_bytes) {
+    const std::uint64_t first_row = layout.offset - layout.offset % layout.row_pitch;
+    return first_row + (extent.slices > 1 ? extent.slices * layout.slice_pitch
+                                          : extent.rows * layout.row_pitch) <=
+           size_bytes;
+}
+
+/// Cuts a block into parts that every driver's rectangle calls take, and calls `visit(Block)` for
+/// each. `sizes` are those of the memories at its two ends.
+void for_each_rectangle(const Block& whole, std::array<std::uint64_t, 2> sizes, auto&& visit) {
+    const Block block = simplified(whole);
+    const auto& [extent, near, far] = block;
+    if (extent.row_count() == 1) return visit(block);
+    if (extent.slices > 1 &&
+        (near.slice_pitch % near.row_pitch != 0 || far.slice_pitch % far.row_pitch != 0)) {
+        // The host's slices in an image transfer need not be whole rows apart.
+        for (const Block& slice : cut_block(block, extent.width_bytes * extent.rows)) {
+            for_each_rectangle(slice, sizes, visit);
+        }
+    } else if (has_room_for_last_gap(extent, near, sizes[0]) &&
+               has_room_for_last_gap(extent, far, sizes[1])) {
+        visit(block);
+    } else {
+        const auto [rest, last] = without_last(block);
+        for_each_rectangle(rest, sizes, visit);
+        for_each_rectangle(last, sizes, visit);
+    }
+}
+
+/// Cuts a box into parts whose host pitches every driver takes, and calls `visit(PixelBox)` for
+/// each with the pitches to pass. Drivers disagree on which pitch parts a 1D array's layers, and
+/// NVIDIA's (580) refuses slices that are not whole rows apart.
+void for_each_host_box(const ImageShape& image, PixelBox box, auto&& visit) {
+    Layout& host = box.other;
+    const Extent extent = image.extent_of(box.size);
+    if (hull(extent, host).size() == extent.size_bytes()) {
+        return visit(PixelBox{box.origin, box.size, {host.offset}});
+    }
+    const bool is_1d_array = image.type == CL_MEM_OBJECT_IMAGE1D_ARRAY;
+    if (extent.rows == 1) host.row_pitch = host.slice_pitch;
+    if (!is_1d_array && host.slice_pitch % host.row_pitch == 0) {
+        if (image.type == CL_MEM_OBJECT_IMAGE2D) host.slice_pitch = 0;
+        return visit(box);
+    }
+    const std::size_t axis = is_1d_array ? 1 : 2;
+    const std::uint64_t step = is_1d_array ? host.row_pitch : host.slice_pitch;
+    host.slice_pitch = host.row_pitch * extent.rows;
+    for (std::uint64_t left = std::exchange(box.size[axis], 1); left > 0; --left) {
+        for_each_host_box(image, box, visit);
+        ++box.origin[axis];
+        host.offset += step;
+    }
+}
+
+const char* name_of(const VendorApi& api, auto function) {
+#define YOKE_NAME(name) \
+    if (reinterpret_cast<void*>(api.name) == reinterpret_cast<void*>(function)) return #name;
+    YOKE_VENDOR_FUNCTIONS(YOKE_NAME)
+    return "";
+}
+
+/// Every list of sizes that is passed has three entries.
+template <class Argument>
+std::string text_of(Argument argument) {
+    if constexpr (std::is_convertible_v<Argument, const std::size_t*>) {
+        return argument ? fmt::format("({})", fmt::join(std::span(argument, 3), ", ")) : "null";
+    } else if constexpr (std::is_pointer_v<Argument>) {
+        return "*";
+    } else {
+        return std::to_string(argument);
+    }
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void fail(cl_int code, const char* purpose, const char* name,
+                                                 auto... arguments) {
+    const std::vector<std::string> texts{text_of(arguments)...};
+    log(LogLevel::info, "a driver refused {}({})", name, fmt::to_string(fmt::join(texts, ", ")));
+    throw_vendor_error(code, purpose);
+}
+
+std::uint64_t size_of(const Allocation& allocation) {
+    return VendorAllocation::of(allocation).size_bytes();
 }
 
 Block reversed(const Block& block) {
@@ -46,9 +137,10 @@ Block reversed(const Block& block) {
 void VendorCalls::call(auto function, auto... arguments) {
     cl_event event = nullptr;
     const bool has_waits = !std::exchange(has_called_, true) && !waits_.empty();
-    check_vendor(function(queue_, arguments..., has_waits ? static_cast<cl_uint>(waits_.size()) : 0,
-                          has_waits ? waits_.data() : nullptr, wants_events_ ? &event : nullptr),
-                 purpose_);
+    const cl_int code =
+        function(queue_, arguments..., has_waits ? static_cast<cl_uint>(waits_.size()) : 0,
+                 has_waits ? waits_.data() : nullptr, wants_events_ ? &event : nullptr);
+    if (code != CL_SUCCESS) fail(code, purpose_, name_of(api_, function), arguments...);
     if (event) (first_event ? last_event : first_event).emplace(event, api_.clReleaseEvent);
 }
 
@@ -88,13 +180,16 @@ void VendorCalls::copy_stand_ins(std::span<const BoundArgument> arguments, bool 
 void VendorCalls::transfer(const auto& functions, const Allocation& memory, const Block& block,
                            auto* host, cl_bool blocking) {
     if (const ImageShape* image = memory.image()) {
-        for (const auto& [origin, size, in_host] : pixel_boxes(*image, block)) {
-            call(std::get<2>(functions), handle_of(memory), blocking, origin.data(), size.data(),
-                 in_host.row_pitch, size[2] > 1 ? in_host.slice_pitch : 0, host + in_host.offset);
+        for (const PixelBox& box : pixel_boxes(*image, block)) {
+            for_each_host_box(*image, box, [&](const PixelBox& part) {
+                const auto& [origin, size, in_host] = part;
+                call(std::get<2>(functions), handle_of(memory), blocking, origin.data(),
+                     size.data(), in_host.row_pitch, in_host.slice_pitch, host + in_host.offset);
+            });
         }
         return;
     }
-    for_each_rectangle(simplified(block), [&](const Block& part) {
+    for_each_rectangle(block, {size_of(memory), UINT64_MAX}, [&](const Block& part) {
         const auto& [extent, in_buffer, in_host] = part;
         if (extent.row_count() == 1) {
             return call(std::get<0>(functions), handle_of(memory), blocking, in_buffer.offset,
@@ -121,8 +216,9 @@ void VendorCalls::start(const operation::Read& read) {
         read.source, read.block, read.host, read.blocking);
 }
 
-void VendorCalls::copy_linear(const Allocation& source, const Allocation& target, Block block) {
-    for_each_rectangle(simplified(block), [&](const Block& part) {
+void VendorCalls::copy_linear(const Allocation& source, const Allocation& target,
+                              const Block& block) {
+    for_each_rectangle(block, {size_of(source), size_of(target)}, [&](const Block& part) {
         const auto& [extent, in_source, in_target] = part;
         if (extent.row_count() == 1) {
             return call(api_.clEnqueueCopyBuffer, handle_of(source), handle_of(target),

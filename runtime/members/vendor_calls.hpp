@@ -36,7 +36,8 @@ private:
     void call(auto function, auto... arguments);
     void transfer(const auto& functions, const Allocation& memory, const scheduler::Block& block,
                   auto* host, cl_bool blocking);
-    void copy_linear(const Allocation& source, const Allocation& target, scheduler::Block block);
+    void copy_linear(const Allocation& source, const Allocation& target,
+                     const scheduler::Block& block);
     /// The block's `buffer` end is the image's.
     void copy_with_image(const Allocation& image, const Allocation& buffer,
                          const scheduler::Block& block, bool into_image);

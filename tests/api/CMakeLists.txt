@@ -28,3 +28,8 @@ yoke_api_test(one_shared pocl auto)
 yoke_api_test(one_private pocl:memory=private single)
 yoke_api_test(three_private pocl,pocl,pocl static)
 yoke_api_test(shared_and_private cpu,libpocl,pocl:memory=private static)
+
+add_test(NAME api_strict_rectangles
+    COMMAND yoke-cli run --vendors $<TARGET_FILE:fake_driver> --members fake:memory=private
+            -- $<TARGET_FILE:api_tests> --gtest_filter=*WidePitch*)
+set_tests_properties(api_strict_rectangles PROPERTIES ENVIRONMENT FAKE_DRIVER_FAULT=gaps)

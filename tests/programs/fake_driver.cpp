@@ -1,6 +1,7 @@
 // A driver of ICD version 2 that passes everything on to PoCL, but for the one fault named by
 // FAKE_DRIVER_FAULT: "build", "allocate", "launch" or "wait" fails, and with "clock" its time
-// stamps are a day ahead. With "old" it is an OpenCL 1.1 driver instead. While
+// stamps are a day ahead. With "gaps" it refuses a rectangle whose last gap lies outside the
+// buffer, as NVIDIA's does. With "old" it is an OpenCL 1.1 driver instead. While
 // FAKE_DRIVER_WAITS_NEED holds the address of a word that is zero, waits fail too.
 
 #include <CL/cl_icd.h>
@@ -85,6 +86,37 @@ cl_int get_stamp_of_tomorrow(cl_event event, cl_profiling_info name, size_t capa
     return code;
 }
 
+bool has_room(cl_mem memory, const size_t* origin, const size_t* region, size_t row_pitch,
+              size_t slice_pitch) {
+    size_t size = 0;
+    real().clGetMemObjectInfo(memory, CL_MEM_SIZE, sizeof size, &size, nullptr);
+    return region[2] > 1 ? (origin[2] + region[2]) * slice_pitch <= size
+                         : (origin[1] + region[1]) * row_pitch <= size;
+}
+
+template <auto slot, class Host>
+cl_int transfer_strictly(cl_command_queue queue, cl_mem memory, cl_bool blocking,
+                         const size_t* origin, const size_t* host_origin, const size_t* region,
+                         size_t row_pitch, size_t slice_pitch, size_t host_row_pitch,
+                         size_t host_slice_pitch, Host* host, cl_uint count, const cl_event* waits,
+                         cl_event* event) {
+    if (!has_room(memory, origin, region, row_pitch, slice_pitch)) return CL_INVALID_VALUE;
+    return (real().*slot)(queue, memory, blocking, origin, host_origin, region, row_pitch,
+                          slice_pitch, host_row_pitch, host_slice_pitch, host, count, waits, event);
+}
+
+cl_int copy_strictly(cl_command_queue queue, cl_mem source, cl_mem target, const size_t* from,
+                     const size_t* to, const size_t* region, size_t from_row, size_t from_slice,
+                     size_t to_row, size_t to_slice, cl_uint count, const cl_event* waits,
+                     cl_event* event) {
+    if (!has_room(source, from, region, from_row, from_slice) ||
+        !has_room(target, to, region, to_row, to_slice)) {
+        return CL_INVALID_VALUE;
+    }
+    return real().clEnqueueCopyBufferRect(queue, source, target, from, to, region, from_row,
+                                          from_slice, to_row, to_slice, count, waits, event);
+}
+
 template <class Function>
 void* address(Function function) {
     return reinterpret_cast<void*>(function);
@@ -104,6 +136,14 @@ void* find_for_platform(cl_platform_id, const char* wanted) {
     if (name == "clCreateBuffer" && has_fault("allocate")) return address(fail_to_allocate);
     if (name == "clEnqueueNDRangeKernel" && has_fault("launch")) {
         return address(fail<CL_OUT_OF_RESOURCES>);
+    }
+    if (has_fault("gaps")) {
+        using Table = cl_icd_dispatch;
+        if (name == "clEnqueueCopyBufferRect") return address(copy_strictly);
+        if (name == "clEnqueueReadBufferRect")
+            return address(transfer_strictly<&Table::clEnqueueReadBufferRect, void>);
+        if (name == "clEnqueueWriteBufferRect")
+            return address(transfer_strictly<&Table::clEnqueueWriteBufferRect, const void>);
     }
 #define PASS_ON(function) \
     if (name == #function) return address(real().function);
