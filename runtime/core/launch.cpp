@@ -76,6 +76,7 @@ private:
     }
 
     bool move_and_submit_whole(Member& member, Execution& execution) {
+        submitter_.claim_fresh_images(member, execution);
         const Share share = whole_share(member);
         if (!submitter_.bring_data(share, execution)) return false;
         submitter_.submit_whole(member, execution);

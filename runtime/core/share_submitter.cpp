@@ -43,6 +43,20 @@ std::uint64_t ShareSubmitter::bytes_to_move(const Share& share) const {
     return total;
 }
 
+void ShareSubmitter::claim_fresh_images(Member& member, const Execution& execution) const {
+    if (!launch_.code->takes_images()) return;
+    const compiler::ArgumentInfo* declared = launch_.code->signature().arguments.data();
+    for (const auto& argument : launch_.arguments.list) {
+        if (declared++->access != compiler::ImageAccess::write_only) continue;
+        Storage& storage = argument.buffer->storage();
+        const Range all = argument.buffer->range();
+        if (storage.image() && storage.is_held_only_by(all, MemoryId::zeros)) {
+            storage.allocation_on(member, execution);
+            storage.note_written(Region(all), storage.memory_of(member));
+        }
+    }
+}
+
 bool ShareSubmitter::bring_data(const Share& share, Execution& execution) const {
     Member& member = team()[share.member];
     for (std::size_t index = 0; index < storages_.size(); ++index) {

@@ -22,6 +22,10 @@ public:
 
     std::uint64_t bytes_to_move(const scheduler::Share& share) const;
 
+    /// Gives the member those write-only images that nothing has been written to yet, uncleared.
+    /// Pipelines make one for each step, and clearing it would add a pass over its memory.
+    void claim_fresh_images(Member& member, const Execution& execution) const;
+
     /// False if that would have to block.
     [[nodiscard]] bool bring_data(const scheduler::Share& share, Execution& execution) const;
 
