@@ -5,13 +5,15 @@
 #include <chrono>
 #include <mutex>
 
+#include "tests/api/image_support.hpp"
 #include "tests/api/programs.hpp"
 
 namespace yoke::api_test {
 namespace {
 
 constexpr size_t thread_count = 8;
-constexpr size_t items = 4096;
+constexpr size_t side = 64;  ///< Of an image, whose pixels are words.
+constexpr size_t items = side * side;
 constexpr size_t size_bytes = items * sizeof(cl_uint);
 constexpr int short_run_steps = 150;
 
@@ -126,6 +128,7 @@ public:
             &User::scale,        &User::write,         &User::fill_all,     &User::copy,
             &User::map,          &User::migrate,       &User::verify,       &User::hold_up,
             &User::renew_buffer, &User::renew_commons, &User::share_events, &User::synchronise,
+            &User::filter,
         };
         queue_ = commons_.queues[pick(commons_.queues.size())].take().first;
         (this->*actions[pick(std::size(actions))])(arrays_[pick(arrays_.size())]);
@@ -225,6 +228,23 @@ private:
         enqueue(clEnqueueUnmapMemObject, array.buffer, words);
     }
 
+    /// Passes the words through two images and a kernel that adds one to each byte.
+    void filter(Array& array) {
+        if (pick(4) == 0) images_[pick(2)] = make_square();
+        const Triple region{side, side, 1};
+        enqueue(clEnqueueCopyBufferToImage, array.buffer, images_[0], 0, corner.data(),
+                region.data());
+        const Kernel kernel = image_kernel("increment_2d");
+        set_arguments(kernel, images_[0], images_[1]);
+        last_ = launch(queue_, kernel, Range{2, region, {4, 2, 1}}, {last_});
+        enqueue(clEnqueueCopyImageToBuffer, images_[1], array.buffer, corner.data(), region.data(),
+                0);
+        for (cl_uint& word : array.model)
+            word = ((word & 0x7F7F7F7F) + 0x01010101) ^ (word & 0x80808080);
+    }
+
+    static Buffer make_square() { return make_image(rgba_bytes, describe_2d(side, side)); }
+
     void migrate(Array& array) {
         enqueue(clEnqueueMigrateMemObjects, 1, array.buffer.list(),
                 pick(2) * CL_MIGRATE_MEM_OBJECT_HOST);
@@ -292,6 +312,7 @@ private:
     Commons& commons_;
     std::mt19937 random_;
     std::array<Array, 3> arrays_;  ///< The first is part of the common parent.
+    std::array<Buffer, 2> images_{make_square(), make_square()};
     Queue queue_ = make_queue();
     Event last_ = marker(queue_);
 };
@@ -313,7 +334,9 @@ void use_at_random(Commons& commons, size_t index, int seconds) {
 
 TEST(Stress, EightThreadsUsingOneContextGetRightResultsAndEveryCallback) {
     const char* seconds = std::getenv("API_TESTS_STRESS_SECONDS");
+    // The threads could not be seen to share these, which are made on first use.
     shared_program();
+    image_kernel("increment_2d");
     {
         Commons commons;
         std::vector<std::jthread> threads;
