@@ -60,7 +60,8 @@ add_executable(yoke-compile
     rewrite/outline.cpp
     rewrite/portability.cpp
     rewrite/source_edits.cpp
-    rewrite/split_rewriter.cpp)
+    rewrite/split_rewriter.cpp
+    rewrite/unreached.cpp)
 yoke_embed(yoke-compile "${YOKE_OPENCL_C_HEADER}" rewrite/share_queries.cl)
 target_include_directories(yoke-compile PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(yoke-compile PRIVATE

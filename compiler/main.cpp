@@ -39,7 +39,7 @@ Reply analyse(const Request& request) {
     const BuildOptions options = parse_build_options(request.options);
     llvm::LLVMContext context;
     ClangSession session(request.source, options, request.features);
-    const std::unique_ptr<llvm::Module> module = session.generate_ir(context);
+    const std::unique_ptr<llvm::Module> module = session.generate_ir(context, request.kernel_name);
     if (!module) {
         return {serialize({.whole_reason = "the program cannot be analysed: " + session.log()})};
     }
@@ -53,8 +53,9 @@ Reply build_native(const Request& request) {
     if (is_plain) native.specialisation.disabled_passes = optional_passes();
     llvm::LLVMContext context;
     ClangSession session(request.source, options, request.features);
-    const std::unique_ptr<llvm::Module> module = session.generate_ir(
-        context, is_plain ? SignedOverflow::wraps : SignedOverflow::is_undefined);
+    const std::unique_ptr<llvm::Module> module =
+        session.generate_ir(context, request.kernel_name,
+                            is_plain ? SignedOverflow::wraps : SignedOverflow::is_undefined);
     if (!module) return {wire::encode(NativeImage{.log = session.log()})};
     return {.answer = wire::encode(compile_for_cpu(*module, request.kernel_name, native)),
             .repeatable = native.dump_folder.empty()};

@@ -10,6 +10,7 @@
 #include "compiler/rewrite/engine_needs.hpp"
 #include "compiler/rewrite/portability.hpp"
 #include "compiler/rewrite/split_rewriter.hpp"
+#include "compiler/rewrite/unreached.hpp"
 
 namespace yoke::compiler {
 namespace {
@@ -91,6 +92,7 @@ CompiledProgram rewrite(const std::string& text, const CheckedSource& checked) {
         edits.add_prologue("#pragma clang diagnostic ignored \"-W" + name + "\"\n");
     }
     make_portable(*checked.outline, edits);
+    drop_unreached_bodies(*checked.outline, edits);
     program.whole_source = edits.apply();
 
     program.kernels = rewrite_for_shares(*checked.outline, edits);

@@ -1,9 +1,11 @@
 #include "compiler/frontend/clang_session.hpp"
 
+#include <clang/AST/Attr.h>
 #include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendActions.h>
+#include <clang/Frontend/MultiplexConsumer.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -173,6 +175,89 @@ private:
     const std::function<void(const ParsedProgram&)>& use_;
 };
 
+/// Holds back the code generator until the whole program has been read, and then keeps from it the
+/// functions that one kernel does not reach. Generating them costs several times the parse.
+class KernelFilter : public clang::MultiplexConsumer {
+public:
+    KernelFilter(std::vector<std::unique_ptr<clang::ASTConsumer>> generator,
+                 std::string kernel_name)
+        : MultiplexConsumer(std::move(generator)), kernel_name_(std::move(kernel_name)) {}
+
+    bool HandleTopLevelDecl(clang::DeclGroupRef group) override {
+        declarations_.insert(declarations_.end(), group.begin(), group.end());
+        return true;
+    }
+
+    void HandleTranslationUnit(clang::ASTContext& context) override {
+        for (const clang::Decl* declaration : declarations_) add_root(*declaration);
+        while (!pending_.empty()) visit(pending_.pop_back_val());
+        for (clang::Decl* declaration : declarations_) {
+            if (has_second_names_ || !llvm::isa<clang::FunctionDecl>(declaration) ||
+                reached_.contains(declaration->getCanonicalDecl())) {
+                MultiplexConsumer::HandleTopLevelDecl(clang::DeclGroupRef(declaration));
+            }
+        }
+        MultiplexConsumer::HandleTranslationUnit(context);
+    }
+
+private:
+    void add_root(const clang::Decl& declaration) {
+        has_second_names_ |= declaration.hasAttr<clang::AliasAttr>();
+        if (const auto* variable = llvm::dyn_cast<clang::VarDecl>(&declaration)) {
+            pending_.push_back(variable->getInit());
+        } else if (const auto* function = llvm::dyn_cast<clang::FunctionDecl>(&declaration)) {
+            if (function->getName() == kernel_name_) reach(function);
+        }
+    }
+
+    void reach(const clang::Decl* declaration) {
+        has_second_names_ |= declaration->hasAttr<clang::AsmLabelAttr>();
+        if (reached_.insert(declaration->getCanonicalDecl()).second) {
+            pending_.push_back(declaration->getBody());
+        }
+    }
+
+    void visit(const clang::Stmt* statement) {
+        if (statement == nullptr) return;
+        for (const clang::Stmt* child : statement->children()) pending_.push_back(child);
+        if (const auto* name = llvm::dyn_cast<clang::DeclRefExpr>(statement)) {
+            reach(name->getDecl());
+        } else if (const auto* block = llvm::dyn_cast<clang::BlockExpr>(statement)) {
+            pending_.push_back(block->getBody());
+        } else if (const auto* shared = llvm::dyn_cast<clang::OpaqueValueExpr>(statement)) {
+            pending_.push_back(shared->getSourceExpr());
+        } else if (const auto* group = llvm::dyn_cast<clang::DeclStmt>(statement)) {
+            for (const clang::Decl* variable : group->decls()) {
+                if (const auto* cleanup = variable->getAttr<clang::CleanupAttr>()) {
+                    reach(cleanup->getFunctionDecl());
+                }
+            }
+        }
+    }
+
+    std::string kernel_name_;
+    std::vector<clang::Decl*> declarations_;
+    llvm::SmallVector<const clang::Stmt*> pending_;
+    llvm::DenseSet<const clang::Decl*> reached_;
+    bool has_second_names_ = false;  ///< Then a call does not show which function it reaches.
+};
+
+class EmitKernelAction : public Parsing<clang::EmitLLVMOnlyAction> {
+public:
+    EmitKernelAction(llvm::LLVMContext& context, const std::string& kernel_name)
+        : Parsing(&context), kernel_name_(kernel_name) {}
+
+private:
+    std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& clang,
+                                                          llvm::StringRef file) override {
+        std::vector<std::unique_ptr<clang::ASTConsumer>> generator;
+        generator.push_back(Parsing::CreateASTConsumer(clang, file));
+        return std::make_unique<KernelFilter>(std::move(generator), kernel_name_);
+    }
+
+    const std::string& kernel_name_;
+};
+
 class PreprocessAction : public clang::PreprocessorFrontendAction {
 public:
     explicit PreprocessAction(const std::function<void(clang::Preprocessor&)>& use) : use_(use) {}
@@ -274,12 +359,13 @@ void ClangSession::parse(const std::function<void(const ParsedProgram&)>& use) {
 }
 
 std::unique_ptr<llvm::Module> ClangSession::generate_ir(llvm::LLVMContext& context,
+                                                        const std::string& kernel_name,
                                                         SignedOverflow overflow) {
     std::vector<std::string> arguments{"-O2", "-disable-llvm-passes", "-relaxed-aliasing",
                                        "-debug-info-kind=line-tables-only"};
     if (overflow == SignedOverflow::wraps) arguments.emplace_back("-fwrapv");
     configure(arguments, no_files());
-    Parsing<clang::EmitLLVMOnlyAction> action(&context);
+    EmitKernelAction action(context, kernel_name);
     return clang_->ExecuteAction(action) ? action.takeModule() : nullptr;
 }
 

@@ -58,9 +58,10 @@ public:
     /// Parses a resolved source, and calls `use` if it has no errors.
     void parse(const std::function<void(const ParsedProgram&)>& use);
 
-    /// A resolved source as `spir64` IR with line tables, before any pass has run. Any
-    /// pointers may alias. Null after an error.
+    /// One kernel of a resolved source and all that it reaches, as `spir64` IR with line tables,
+    /// before any pass has run. Any pointers may alias. Null after an error.
     std::unique_ptr<llvm::Module> generate_ir(llvm::LLVMContext& context,
+                                              const std::string& kernel_name,
                                               SignedOverflow overflow = SignedOverflow::wraps);
 
     bool failed() const;

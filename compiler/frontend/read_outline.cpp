@@ -120,6 +120,13 @@ public:
         if (declaration->hasAttr<clang::AliasAttr>()) {
             function.hidden_behaviour = "'" + function.name + "' is an alias";
         }
+        outline_.has_hidden_calls |=
+            declaration->hasAttr<clang::AliasAttr>() || declaration->hasAttr<clang::AsmLabelAttr>();
+        if (declaration == body_) {
+            function.body = span(body_->getBody()->getBeginLoc());
+            const TokenSpan last = span(body_->getBody()->getEndLoc());
+            function.body->length = last.offset + last.length - function.body->offset;
+        }
         if (declaration == body_ && declaration->hasAttr<clang::OpenCLKernelAttr>()) {
             function.kernel = describe_kernel(*declaration);
             outline_.kernels.push_back(*id);
@@ -189,6 +196,7 @@ public:
         }
         const auto* attribute = variable->getAttr<clang::CleanupAttr>();
         if (attribute == nullptr) return true;
+        outline_.has_hidden_calls = true;
         if (const auto id = find(*attribute->getFunctionDecl())) {
             // The attribute calls it by its name and with one argument.
             outline_.functions[*id].hidden_behaviour =

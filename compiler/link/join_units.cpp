@@ -24,17 +24,6 @@ constexpr std::pair<std::string_view, std::string_view> lasting_pragmas[] = {
     {"#pragma pack", "#pragma pack()\n"},
 };
 
-/// Only the line ends and directives of `text`, which starts within a line.
-std::string without_code(std::string_view text) {
-    std::string rest;
-    for (std::size_t end = text.find('\n'); end != text.npos;) {
-        const std::size_t next = text.find('\n', end + 1);
-        rest += text.substr(end, text.substr(end).starts_with("\n#") ? next - end : 1);
-        end = next;
-    }
-    return rest;
-}
-
 class Joiner {
 public:
     Joiner(std::span<const UnitSymbols> units, const Bindings& bindings)
@@ -48,7 +37,7 @@ public:
         if (text.narrows_constants) narrow_constants(units_[unit], text.source, edits);
         for (SymbolId id = 0; id < units_[unit].symbols.size(); ++id) rename({unit, id}, edits);
         for (SymbolId id = 0; id < units_[unit].symbols.size(); ++id) {
-            drop_repeated_definition({unit, id}, text.source, edits);
+            drop_repeated_definition({unit, id}, edits);
         }
         std::string result = edits.apply();
         for (const auto& [pragma, ending] : lasting_pragmas) {
@@ -100,16 +89,13 @@ private:
         }
     }
 
-    void drop_repeated_definition(SymbolRef symbol, std::string_view source,
-                                  SourceEdits& edits) const {
+    void drop_repeated_definition(SymbolRef symbol, SourceEdits& edits) const {
         const SymbolRef leader = bindings_.leader(symbol);
         const std::optional<TokenSpan>& definition = at(symbol).definition;
         if (leader == symbol || !definition) return;
         const auto found = new_names_.find(leader);
         const std::string& name = found != new_names_.end() ? found->second : at(leader).name;
-        edits.replace(
-            *definition,
-            ' ' + name + ' ' + without_code(source.substr(definition->offset, definition->length)));
+        edits.replace_lines(*definition, ' ' + name + ' ');
     }
 
     /// Later units may want the macro. All units agree on the new name, so shared types still

@@ -32,6 +32,7 @@ using FunctionId = std::size_t;
 struct Function {
     std::string name;
     std::vector<Declaration> declarations;
+    std::optional<TokenSpan> body;          ///< From brace to brace.
     std::optional<KernelSignature> kernel;  ///< Of a kernel that is defined.
     bool has_parameters = false;
     bool is_static = false;
@@ -59,6 +60,8 @@ struct Outline {
     std::vector<Function> functions;  ///< In the order of their first declarations.
     std::vector<FunctionId> kernels;  ///< In the order of their definitions.
     std::vector<Call> calls;
+    /// Some function is named by `alias`, `asm` or `cleanup`, which `calls` does not show.
+    bool has_hidden_calls = false;
 };
 
 /// Takes one note for each function, and gives each function with an empty note that of some

@@ -1,6 +1,15 @@
 #include "compiler/rewrite/source_edits.hpp"
 
+#include <algorithm>
+
 namespace yoke::compiler {
+namespace {
+
+constexpr std::string_view lasting_directives[] = {
+    "#line", "#undef", "#pragma OPENCL EXTENSION", "#pragma pack", "#pragma clang diagnostic",
+};
+
+}  // namespace
 
 SourceEdits::SourceEdits(std::string_view source) : source_(source) {
     for (unsigned attempt = 1; source.find(prefix_) != std::string_view::npos; ++attempt) {
@@ -14,6 +23,19 @@ std::string SourceEdits::fresh_name(std::string_view stem) const {
 
 void SourceEdits::replace(const TokenSpan& token, std::string text) {
     by_offset_[token.offset] = {token.length, std::move(text)};
+}
+
+void SourceEdits::replace_lines(const TokenSpan& code, std::string text) {
+    const std::string_view old = source_.substr(code.offset, code.length);
+    for (std::size_t end = old.find('\n'); end != old.npos;) {
+        const std::size_t start = end + 1;
+        end = old.find('\n', start);
+        const std::string_view line = old.substr(start, end - start);
+        const auto starts_line = [&](std::string_view words) { return line.starts_with(words); };
+        text += '\n';
+        if (std::ranges::any_of(lasting_directives, starts_line)) text += line;
+    }
+    replace(code, std::move(text));
 }
 
 std::string SourceEdits::apply() const {

@@ -20,6 +20,10 @@ public:
     /// A later replacement of the same token wins. One that starts inside another is void.
     void replace(const TokenSpan& token, std::string text);
 
+    /// Replaces code that may span lines. Later lines keep their numbers, and directives in it stay
+    /// if their effect outlasts it.
+    void replace_lines(const TokenSpan& code, std::string text);
+
     /// Adds whole lines before the source, after any added earlier.
     void add_prologue(std::string_view lines) { prologue_ += lines; }
 

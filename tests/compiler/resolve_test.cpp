@@ -92,6 +92,30 @@ TEST_F(Resolve, WhatAKernelUsesMustBeDefined) {
     built(helper + plain_kernel);
 }
 
+TEST_F(Resolve, MembersAreSparedTheFunctionsThatNoKernelReaches) {
+    const std::string source = R"(
+        int absent(void);
+        static int idle(void) {
+            #undef NAN
+            int NAN = 12345;
+            #pragma unroll 2
+            for (int i = 0; i < 4; ++i) NAN += absent() + get_group_id(0);
+            return NAN;
+        }
+        int also_idle(void) { return idle() + 12345; }
+        int inner(int NAN) { return NAN + get_group_id(0); }
+        inline int outer(void) { return inner(7); }
+        kernel void k(global ulong* out) { *out = outer() + __builtin_LINE(); })";
+    const CompiledProgram program = built(source);
+    EXPECT_THAT(program.whole_source + program.split_source, Not(HasSubstr("12345")));
+    Words words(1);
+    ReferenceProgram(program.whole_source, program.member_options).run("k", {}, words);
+    EXPECT_THAT(words, ElementsAre(7 + 13));
+    EXPECT_EQ(build(program.split_source).outcome, BuildOutcome::built);
+    EXPECT_THAT(resolved(source + "int other(void) __attribute__((alias(\"also_idle\")));"),
+                HasSubstr("12345"));
+}
+
 TEST_F(Resolve, FunctionPointersAreRefused) {
     EXPECT_THAT(failure_log("void f() {} kernel void k() { void (*p)() = f; p(); }"),
                 HasSubstr("pointers to functions are not allowed"));
