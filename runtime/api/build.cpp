@@ -38,9 +38,7 @@ cl_int CL_API_CALL build_program(cl_program handle, cl_uint device_count,
     return guarded([&] {
         const Ref<Program> program = ref_to(resolve<Program>(handle));
         const BuildCall call(device_count, devices, options, notify, user_data);
-        const cl_int code = program->build(call.options());
-        program->describes_arguments = !options || *options != '\0' || !program->source();
-        call.conclude(*program, code);
+        call.conclude(*program, program->build(call.options()));
     });
 }
 

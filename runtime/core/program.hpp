@@ -42,11 +42,6 @@ public:
 
     BuildState state() const;
 
-    /// OpenCL promises argument information only with `-cl-kernel-arg-info`. Many programs leave
-    /// that out, so Yoke withholds it only from a source that was built with an empty string of
-    /// options.
-    std::atomic<bool> describes_arguments{true};
-
     /// Throws ApiError unless the last build succeeded.
     Ref<Executable> executable() const;
 

@@ -61,6 +61,16 @@ TEST(Programs, AnswerEveryQueryOnceBuilt) {
     EXPECT_EQ(error_of(clCreateKernel, program, nullptr), CL_INVALID_VALUE);
 }
 
+TEST(Programs, DescribeTheirArgumentsWhateverTheOptions) {
+    const Program program = make_program("kernel void k(int n) {}");
+    for (const char* options : std::array<const char*, 3>{"", nullptr, "-w"}) {
+        check(build_with(program, options));
+        const Kernel kernel = create(clCreateKernel, program, "k");
+        const Info about{std::bind_front(clGetKernelArgInfo, kernel.get(), 0)};
+        EXPECT_EQ(about.text(CL_KERNEL_ARG_NAME), "n");
+    }
+}
+
 TEST(Programs, RefuseBadArguments) {
     const char* none = nullptr;
     EXPECT_EQ(error_of(clCreateProgramWithSource, context(), 0, &none, nullptr), CL_INVALID_VALUE);
