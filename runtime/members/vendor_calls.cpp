@@ -75,7 +75,7 @@ void for_each_rectangle(const Block& whole, std::array<std::uint64_t, 2> sizes, 
 
 /// Cuts a box into parts whose host pitches every driver takes, and calls `visit(PixelBox)` for
 /// each with the pitches to pass. Drivers disagree on which pitch parts a 1D array's layers, and
-/// NVIDIA's (580) refuses slices that are not whole rows apart.
+/// NVIDIA's (580) refuses some that OpenCL allows, so only the plainest are passed.
 void for_each_host_box(const ImageShape& image, PixelBox box, auto&& visit) {
     Layout& host = box.other;
     const Extent extent = image.extent_of(box.size);
