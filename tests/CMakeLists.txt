@@ -20,7 +20,7 @@ function(yoke_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 endfunction()
 
-foreach(folder scheduler compiler analysis builtins vector cpu runtime api programs)
+foreach(folder scheduler compiler analysis builtins vector cpu runtime api programs apps)
     add_subdirectory(${folder})
 endforeach()
 

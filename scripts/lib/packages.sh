@@ -9,7 +9,21 @@ build_packages=(
     libabsl-dev libcli11-dev libsleef-dev libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev
     libgmock-dev libgtest-dev librapidcheck-dev python3
 )
-test_packages=(clinfo oclgrind python3-mako python3-pyopencl)
+test_packages=(clblast-tests clinfo libclfft2 oclgrind python3-mako python3-pyopencl)
+# What each application of tests/apps needs beside the test packages.
+declare -A application_packages=(
+    [boost-compute]=libboost-dev
+    [clblast]=clblast-tests
+    [clfft]=libclfft2
+    [clinfo]=clinfo
+    [clpeak]=clpeak
+    [darktable]=darktable
+    [ffmpeg]=ffmpeg
+    [hashcat]=hashcat
+    [opencv]=python3-opencv
+    [pyopencl]=python3-pyopencl
+    [viennacl]=libviennacl-dev
+)
 lint_packages=(clang-format-16 clang-tidy-16 git python3-venv shellcheck)
 
 install_packages() {
