@@ -87,7 +87,7 @@ void CommandGraph::keep_pace(Queue& queue) {
     mark.tickets.add(queue.latest_tickets().list());
     // Without a signal, a wait would be for all that has been submitted by then.
     for (Ticket& ticket : mark.tickets.list()) ticket.ensure_signal();
-    const Pacer::Mark earlier = queue.pacer_.exchange(std::move(mark));
+    Pacer::Mark earlier = queue.pacer_.exchange(std::move(mark));
     lock.unlock();
     earlier.wait();
 }
@@ -287,7 +287,6 @@ void CommandGraph::finish(Queue& queue) {
     issued.add(queue.latest_tickets().list());
     lock.unlock();
 
-    wait_for_engines(issued.list());
     issued.wait();
     queue.undelivered_callbacks().let_catch_up();
     queue.raise_unreported_failure();

@@ -7,14 +7,6 @@
 
 namespace yoke::runtime {
 
-void wait_for_engines(std::span<const Ticket> tickets) {
-    if (tickets.size() < 2) return;
-    for (const Ticket& ticket : tickets) ticket.lane->flush();
-    for (const Ticket& ticket : tickets) {
-        if (ticket.lane->member().profile().is_engine) ticket.wait();
-    }
-}
-
 void CallbackCount::raise() {
     ++count_;
 }
@@ -61,8 +53,9 @@ void Event::wait_until_resolved() const {
 
 cl_int Event::wait_for_tickets() const {
     try {
-        wait_for_engines(tickets_);
-        for (const Ticket& ticket : tickets_) ticket.wait();
+        Tickets unfinished;
+        unfinished.add(tickets_);
+        unfinished.wait();
         return failure_;
     } catch (const ApiError& error) {
         return failure_ != CL_SUCCESS ? failure_ : error.code();

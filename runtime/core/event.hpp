@@ -9,10 +9,6 @@ namespace yoke::runtime {
 class Queue;
 struct Command;
 
-/// Waits for the CPU engines among `tickets`. Some drivers spin while they are waited for, which
-/// would take a core from an engine that is still at work, so this comes first.
-void wait_for_engines(std::span<const Ticket> tickets);
-
 /// Counts the callbacks that are yet to run, so that a wait can let them catch up.
 class CallbackCount {
 public:

@@ -8,11 +8,10 @@
 
 namespace yoke::runtime {
 
-void Pacer::Mark::wait() const noexcept {
+void Pacer::Mark::wait() noexcept {
     using namespace std::chrono_literals;
     try {
-        wait_for_engines(tickets.list());
-        for (const Ticket& ticket : tickets.list()) ticket.wait();
+        tickets.wait();
 
         // Resolving a command can run a callback, which may want a lock that this thread holds.
         const auto deadline = std::chrono::steady_clock::now() + 1s;

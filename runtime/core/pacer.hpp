@@ -23,7 +23,7 @@ public:
         std::weak_ptr<Event> unresolved;
 
         /// Reports no failure, and gives up on a command that may be waiting for the application.
-        void wait() const noexcept;
+        void wait() noexcept;
     };
 
     /// Counts a command. Threads may miss each other's counts, which only delays a mark.

@@ -84,7 +84,7 @@ public:
         : handle_(std::exchange(other.handle_, nullptr)), release_(other.release_) {}
     VendorHandle& operator=(VendorHandle&&) = delete;
     ~VendorHandle() {
-        if (handle_ && !drivers_are_gone()) release_(handle_);
+        if (handle_ && !drivers_are_going()) release_(handle_);
     }
 
     Handle get() const { return handle_; }

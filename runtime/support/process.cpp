@@ -10,6 +10,7 @@ namespace yoke::runtime {
 namespace {
 
 std::atomic<bool> forked{false};
+std::atomic<bool> exiting{false};
 std::atomic<bool> exited{false};
 std::atomic<bool> main_is_watched{false};
 std::atomic<void (*)()> settle_work{nullptr};
@@ -21,7 +22,10 @@ void settle_now() {
 
 /// exit() destroys the calling thread's thread-local objects before it runs any handler.
 struct MainThreadWatch {
-    ~MainThreadWatch() { settle_now(); }
+    ~MainThreadWatch() {
+        settle_now();
+        exiting = true;
+    }
 };
 
 }  // namespace
@@ -48,6 +52,10 @@ void note_calling_thread() {
 
 bool is_forked_child() {
     return forked.load(std::memory_order_relaxed);
+}
+
+bool drivers_are_going() {
+    return exiting.load(std::memory_order_relaxed) || drivers_are_gone();
 }
 
 bool drivers_are_gone() {

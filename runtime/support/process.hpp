@@ -14,7 +14,11 @@ void note_calling_thread();
 /// True in a child forked after start-up, which has none of our threads or the drivers'.
 bool is_forked_child();
 
-/// True once drivers may have shut down. Their objects are then dropped, not released.
+/// True once exit() may have destroyed a driver's thread-local state, which comes before any static
+/// destructor. Drivers' objects are then dropped, not released.
+bool drivers_are_going();
+
+/// True once drivers may have shut down, and can be given no more work.
 bool drivers_are_gone();
 
 }  // namespace yoke::runtime

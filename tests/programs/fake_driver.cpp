@@ -117,6 +117,22 @@ cl_int copy_strictly(cl_command_queue queue, cl_mem source, cl_mem target, const
                                           from_slice, to_row, to_slice, count, waits, event);
 }
 
+/// Real drivers keep state for each thread, which exit() destroys before any static object.
+thread_local bool has_lost_thread_state = false;
+
+cl_kernel create_kernel(cl_program program, const char* name, cl_int* code) {
+    struct ThreadState {
+        ~ThreadState() { has_lost_thread_state = true; }
+    };
+    thread_local const ThreadState state;
+    return real().clCreateKernel(program, name, code);
+}
+
+cl_int release_program(cl_program program) {
+    if (has_lost_thread_state) std::abort();
+    return real().clReleaseProgram(program);
+}
+
 template <class Function>
 void* address(Function function) {
     return reinterpret_cast<void*>(function);
@@ -127,6 +143,8 @@ void* find_for_platform(cl_platform_id, const char* wanted) {
     if (name == "clGetPlatformInfo") return address(get_platform_info);
     if (name == "clGetDeviceIDs") return address(get_device_ids);
     if (name == "clCreateContext") return address(create_context);
+    if (name == "clCreateKernel") return address(create_kernel);
+    if (name == "clReleaseProgram") return address(release_program);
     if (name == "clFinish") return address(finish);
     if (name == "clWaitForEvents") return address(wait_for_events);
     if (name == "clGetEventProfilingInfo" && has_fault("clock"))

@@ -74,10 +74,17 @@ assert {name.split('.')[0] for name in os.listdir('dump')} == {'k'}
     def test_a_refused_call_is_logged_only_when_asked(self) -> None:
         script = "try: cl.Buffer(context, 0, 0)\nexcept cl.Error: pass"
         self.assertEqual(self.on("cpu", script), "")
-        self.assertIn("CL_INVALID_BUFFER_SIZE (-61): the size", self.on("cpu", script, "--log=info"))
+        self.assertIn(
+            "CL_INVALID_BUFFER_SIZE (-61): the size", self.on("cpu", script, "--log=info")
+        )
 
 
 class OddDrivers(HabitTest):
+    def test_a_static_destructors_release_does_not_reach_a_driver(self) -> None:
+        options = ("--vendors", FAKE, "--members", "fake")
+        program = (BUILD / "tests/api_tests", "--gtest_filter=Kernels.AnswerEveryQuery")
+        self.assertIn("1 test", self.succeed(YOKE, "run", *options, "--", *program).stdout)
+
     def test_stamps_are_on_the_hosts_clock_whatever_a_members_says(self) -> None:
         script = """
 kernel = build(source).k
