@@ -18,7 +18,7 @@ protected:
     }
 
     CompiledProgram linked(const std::vector<Unit>& units, const std::string& options = "") const {
-        const CompiledProgram program = client().link(units, options).program;
+        CompiledProgram program = client().link(units, options).program;
         EXPECT_EQ(program.outcome, BuildOutcome::built) << program.log;
         return program;
     }

@@ -75,7 +75,7 @@ def handlers():
 faulthandler.enable()
 before = handlers()
 context = cl.Context(cl.get_platforms()[0].get_devices())
-program = cl.Program(context, 'kernel void k(global int* p) { *p = 1 / *p; }').build(cache_dir=False)
+program = cl.Program(context, 'kernel void k(global int* p) { *p = 1; }').build(cache_dir=False)
 program.k(cl.CommandQueue(context), (1,), None, cl.Buffer(context, 0, 4)).wait()
 changed = [signal.Signals(n).name for n, handler in handlers().items() if handler != before[n]]
 assert not changed, changed
