@@ -127,20 +127,42 @@ private:
         return monomial;
     }
 
-    /// Whether moving a store's address by this much could land on a near work-item's element.
-    bool reaches_neighbour(const Polynomial& stored, const Monomial& move,
-                           std::uint64_t coefficient) const {
-        if (has(move, Op::local_size)) return false;
-        const Monomial unit = without(without(move, Op::iteration), Op::trips);
+    /// The most that an index made by a mask, a shift or a remainder can be.
+    std::optional<std::uint64_t> bound_of(const Monomial& index) const {
+        if (index.size() != 1) return std::nullopt;
+        const Node node = graph_[index.front()];
+        const auto operand =
+            operand_count(node.op) == 2 ? graph_.constant_of(node.operands[1]) : std::nullopt;
+        if (!operand) return std::nullopt;
+        if (node.op == Op::bit_and) return operand;
+        if (node.op == Op::urem) return *operand - 1;
+        if (node.op != Op::lshr || *operand >= node.width) return std::nullopt;
+        return UINT64_MAX >> (64 - node.width + *operand);
+    }
+
+    /// How far apart neighbours' stores are, in multiples of `unit`.
+    std::optional<std::uint64_t> spacing_of(const Polynomial& stored, const Monomial& unit) const {
         std::optional<std::uint64_t> spacing;
         for (const auto& [monomial, factor] : stored) {
             if (has(monomial, Op::local_id) && without(monomial, Op::local_id) == unit) {
                 spacing = std::min(spacing.value_or(size_of(factor)), size_of(factor));
             }
         }
-        if (!spacing) return true;
-        const std::uint64_t items = size_of(coefficient) / *spacing;
-        return items >= 1 && items < warp_;
+        return spacing;
+    }
+
+    /// Whether moving a store's address by this much could land on a near work-item's element.
+    bool reaches_neighbour(const Polynomial& stored, const Monomial& move,
+                           std::uint64_t coefficient) const {
+        if (has(move, Op::local_size)) return false;
+        const Monomial unit = without(without(move, Op::iteration), Op::trips);
+        const std::uint64_t step = size_of(coefficient);
+        if (const auto spacing = spacing_of(stored, unit))
+            return step >= *spacing && step / *spacing < warp_;
+        // A look-up may stay within the work-item's own row of a table.
+        const auto row = spacing_of(stored, {});
+        const auto bound = bound_of(unit);
+        return !row || !bound || *bound > (*row - 1) / step;
     }
 
     /// Whether one work-item loads from a fixed place at which no other in its warp stores.

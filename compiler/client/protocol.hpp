@@ -17,7 +17,7 @@
 namespace yoke::compiler {
 
 /// Raise it with any change to a message or to a cache entry.
-constexpr std::string_view protocol_argument = "--serve=4";
+constexpr std::string_view protocol_argument = "--serve=5";
 
 /// The limit on a program's source, on each file it includes, and on its resolved text.
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
@@ -99,8 +99,10 @@ void fields(auto& archive, Fixup& fixup) {
 }
 
 void fields(auto& archive, NativeImage& image) {
-    auto& [version, log, instruction_set, bytes, entry, fixups, scratch, flushes, remarks] = image;
-    archive(version, log, instruction_set, bytes, entry, fixups, scratch, flushes, remarks);
+    auto& [version, log, instruction_set, bytes, entry, fixups, scratch, flushes, grouping,
+           remarks] = image;
+    archive(version, log, instruction_set, bytes, entry, fixups, scratch, flushes,
+            grouping.is_blind, grouping.best_run, remarks);
 }
 
 void fields(auto& archive, Dependency& dependency) {

@@ -53,6 +53,7 @@ public:
     NativeImage run() {
         Function& kernel = isolate_kernel(module_, kernel_name_);
         const bool needs_lockstep = leans_on_lockstep(kernel, context_);
+        const bool is_blind = is_blind_to_groups(kernel);
         const bool flushes_subnormals =
             kernel.getDenormalMode(APFloat::IEEEsingle()) != DenormalMode::getIEEE();
         target_.adopt(kernel);
@@ -92,6 +93,8 @@ public:
         image.instruction_set = target_.name();
         image.scratch_bytes = scratch_bytes;
         image.flushes_subnormals = flushes_subnormals;
+        image.grouping = {is_blind,
+                          context_.stacks_groups ? context_.specialisation.local_size[2] : 1};
         image.remarks = std::move(context_.remarks);
         return image;
     }

@@ -174,6 +174,20 @@ bool leans_on_lockstep(Function& kernel, PassContext& context) {
     return true;
 }
 
+bool is_blind_to_groups(const Function& kernel) {
+    const auto is_local = [](const Value* operand) {
+        return operand->getType()->isPointerTy() && objects_of(*operand).has_local();
+    };
+    return none_of(instructions(kernel), [&](const Instruction& step) {
+        const auto* call = dyn_cast<CallInst>(&step);
+        const StringRef name = call ? call->getCalledOperand()->getName() : "";
+        const bool is_idle_query = name.contains("get_") && step.use_empty();
+        return any_of(step.operand_values(), is_local) ||
+               (!is_idle_query &&
+                (name.contains("local") || name.contains("group") || name.contains("barrier")));
+    });
+}
+
 void make_local_accesses_volatile(Function& kernel) {
     for (Instruction& instruction : instructions(kernel)) {
         if (!touches_local_memory(instruction)) continue;

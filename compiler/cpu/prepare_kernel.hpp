@@ -26,4 +26,8 @@ void expand_global_ids(llvm::Function& kernel, const PassContext& context);
 /// would move such an argument's accesses across them.
 void mark_distinct_arguments(llvm::Function& kernel, const PassContext& context);
 
+/// Whether nothing that the kernel does depends on how the launch is cut into groups. It comes
+/// before inline_builtins, which makes the local size a constant.
+bool is_blind_to_groups(const llvm::Function& kernel);
+
 }  // namespace yoke::compiler

@@ -95,9 +95,11 @@ public:
           entry_(reinterpret_cast<NativeEntry*>(code_.get() + image.entry_offset)),
           scratch_bytes_(image.scratch_bytes),
           flushes_subnormals_(image.flushes_subnormals),
+          grouping_(image.grouping),
           remarks_(std::move(image.remarks)) {}
 
     std::uint64_t scratch_bytes() const override { return scratch_bytes_; }
+    Grouping grouping() const override { return grouping_; }
     const std::vector<Remark>& remarks() const override { return remarks_; }
 
     void run(const NativeLaunch& launch, std::uint64_t first_x, std::uint64_t end_x,
@@ -112,6 +114,7 @@ private:
     NativeEntry* entry_;
     std::uint64_t scratch_bytes_;
     bool flushes_subnormals_;
+    Grouping grouping_;
     std::vector<Remark> remarks_;
 };
 

@@ -17,7 +17,7 @@ struct Fixup {
 /// A kernel's code and constants, linked to run at any multiple of the page size.
 struct NativeImage {
     /// Raise it with any change to this struct, to NativeLaunch or to NativeEntry.
-    static constexpr std::uint64_t current_version = 2;
+    static constexpr std::uint64_t current_version = 3;
 
     std::uint64_t version = current_version;
     std::string log;  ///< Why there is no code. Empty when there is.
@@ -27,6 +27,7 @@ struct NativeImage {
     std::vector<Fixup> fixups;
     std::uint64_t scratch_bytes = 0;
     bool flushes_subnormals = false;  ///< The program was built with `-cl-denorms-are-zero`.
+    Grouping grouping;
     std::vector<Remark> remarks;
 };
 

@@ -55,6 +55,15 @@ struct Remark {
     std::uint32_t line = 0;  ///< In the user's source; 0 for the kernel as a whole.
 };
 
+/// How native code may best be given its groups.
+struct Grouping {
+    /// It cannot tell how a launch is cut into groups, so it serves for any that its own size
+    /// divides.
+    bool is_blind = false;
+    /// It runs this many neighbouring groups as one, and is slower on shorter runs.
+    std::uint64_t best_run = 1;
+};
+
 /// A kernel's code, loaded into this process. Any thread may run it.
 class NativeKernel {
 public:
@@ -62,6 +71,8 @@ public:
 
     /// For the kernel's `local` variables, and private data that is large or lives across barriers.
     virtual std::uint64_t scratch_bytes() const = 0;
+
+    virtual Grouping grouping() const = 0;
 
     virtual const std::vector<Remark>& remarks() const = 0;
 

@@ -18,6 +18,8 @@ using namespace llvm;
 constexpr unsigned max_lanes = 64;
 /// Beyond this many vector instructions, more lanes cost more compile time than they are worth.
 constexpr unsigned max_wide_instructions = 1500;
+/// And beyond this many, so does any packet.
+constexpr unsigned max_instructions = 25'000;
 constexpr std::uint64_t max_private_bytes = 4 << 20;
 constexpr double trips_per_loop = 16;
 /// A divergent loop goes on until its slowest lane is done. Each doubling of the lanes adds this.
@@ -264,7 +266,7 @@ Estimate choose_packet(WorkingCopy& copy, const KernelGraph& graph, const PassCo
             copy.set_lanes(lanes);
             const Shapes shapes(graph, {lanes, axis}, context.specialisation);
             const PacketCost cost(shapes, context);
-            if (lanes > one_register && cost.size() > max_wide_instructions) break;
+            if (cost.size() > (lanes > narrowest ? max_wide_instructions : max_instructions)) break;
             const double estimate = cost.per_item() * handicap;
             if (estimate < best.cost) best = {shapes.packet, estimate};
         }

@@ -64,14 +64,17 @@ const KernelCode::Made& KernelCode::made_on(Member& member, Variant variant) {
 Member& KernelCode::home() {
     return *home_.get([this] {
         const Team& team = machine().team;
-        if (kernel_on(team.lead(), Variant::whole)) return &team.lead();
-        std::string failures;
+        const auto can_run = [this](Member& member) {
+            const MemberKernel* kernel = kernel_on(member, Variant::whole);
+            return kernel && kernel->defect().empty();
+        };
+        if (can_run(team.lead())) return &team.lead();
         for (const auto& member : team.members) {
-            const Made& made = made_on(*member, Variant::whole);
-            if (made.kernel) return member.get();
-            if (failures.find(made.failure) == std::string::npos) failures += made.failure + '\n';
+            if (can_run(*member)) return member.get();
         }
-        throw ApiError(CL_INVALID_KERNEL_DEFINITION, failures);
+        const Made& made = made_on(team.lead(), Variant::whole);
+        if (!made.kernel) throw ApiError(CL_INVALID_KERNEL_DEFINITION, made.failure);
+        return &team.lead();
     });
 }
 

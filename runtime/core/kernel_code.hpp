@@ -34,8 +34,8 @@ public:
         return made_on(member, variant).kernel.get();
     }
 
-    /// The member that whole launches go to: the lead, or else the first that can build the kernel.
-    /// Throws ApiError with the members' reasons if none can.
+    /// The member that whole launches go to: the first that can run the kernel, trying the lead
+    /// first. With none it is the lead, or an ApiError if that cannot even make the kernel.
     Member& home();
 
     /// Both return at once, and start the work in the background if it has not been done.

@@ -11,19 +11,19 @@ using compiler::BuildOutcome;
 using compiler::CompilerClient;
 using compiler::Translation;
 
-/// The engine generates code at launch, too late to tell the program of a kernel that it lacks the
-/// features for. Returns the log of those kernels that no other member can take.
-std::string homeless_kernels(Executable& executable) {
-    std::string log;
+/// The engine generates code at launch, too late for the build log to name a kernel that it lacks
+/// the features for. One such kernel does not stop a program from using its others.
+bool has_usable_kernels(Executable& executable, std::string& log) {
     const auto& kernels = executable.compiled().kernels;
+    std::size_t unusable = 0;
     for (std::size_t index = 0; index < kernels.size(); ++index) {
-        try {
-            if (kernels[index].may_defeat_engine) executable.kernel(index)->home();
-        } catch (const ApiError& error) {
-            log += error.what();
-        }
+        if (!kernels[index].may_defeat_engine) continue;
+        const Ref<KernelCode> code = executable.kernel(index);
+        const std::string_view defect = code->kernel_on(code->home(), Variant::whole)->defect();
+        log += defect;
+        unusable += defect.empty() ? 0 : 1;
     }
-    return log;
+    return unusable == 0 || unusable < kernels.size();
 }
 
 /// Null, with the cause added to `log`, if the members cannot run the program.
@@ -32,9 +32,8 @@ Ref<Executable> make_executable(Machine& machine, compiler::CompiledProgram comp
     // The lead builds now: its verdict belongs in the log, and its time not in the first launch.
     auto executable = std::make_shared<Executable>(machine, std::move(compiled));
     const auto& [program, failure] = executable->build_on(machine.team.lead(), Variant::whole);
-    const std::string problems = program ? homeless_kernels(*executable) : failure;
-    log += problems;
-    return program && problems.empty() ? executable : nullptr;
+    log += failure;
+    return program && has_usable_kernels(*executable, log) ? executable : nullptr;
 }
 
 }  // namespace

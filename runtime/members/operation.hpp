@@ -55,6 +55,9 @@ public:
     virtual ~MemberKernel() = default;
     virtual const KernelLimits& limits() const = 0;
 
+    /// Why no launch of it will run, if that is known.
+    virtual std::string_view defect() const { return {}; }
+
     /// Whether it needs code of its own for each form of launch.
     virtual bool is_specialised() const { return false; }
 

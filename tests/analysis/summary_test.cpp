@@ -75,6 +75,7 @@ TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
              "if (lid == 0) t[0] = n; p[lid] = t[0];",
              "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
              "for (int j = 0; j < n; ++j) t[lid + j] += 1;",
+             "t[lid * 4] = n; p[lid] = t[lid * 4 + (p[0] & 7)];",
          }) {
         EXPECT_TRUE(analyse_body(body, sync).needs_lockstep) << body;
     }
@@ -95,6 +96,7 @@ TEST(Lockstep, IsNotNeededByOrdinaryTilesReductionsAndScans) {
              "for (int j = lid; j < 256; j += 64) t[j % 4 * 65 + j / 4] = p[j];"
              "if (lid == 0) t[0] += t[4 * 65];",
              "t[lid] = 0; for (int j = 0; j < n; ++j) t[lid] += p[j];",
+             "t[lid * 4] = n; p[lid] = t[lid * 4 + (p[0] & 3)] + t[lid * 4 + ((uint)p[1] >> 30)];",
              "local int other[64]; other[lid] = 1; p[0] = t[lid + 1];",
          }) {
         EXPECT_FALSE(analyse_body(body, sync).needs_lockstep) << body;

@@ -31,9 +31,9 @@ assembly = '''kernel void k(global int* out) {
 
 
 class Engine(ProgramTest):
-    def on(self, members, script):
+    def on(self, members, script, **variables):
         command = (sys.executable, "-c", PROLOGUE + script)
-        return self.succeed(YOKE, "run", "--members", members, "--", *command)
+        return self.succeed(YOKE, "run", "--members", members, "--", *command, **variables)
 
     def test_a_missing_feature_fails_the_build_and_is_named(self):
         script = """
@@ -46,6 +46,30 @@ print(build_log('global int n; kernel void count(global int* out) { *out = n++; 
         log = self.on("cpu", script).stdout
         for words in ("cannot compile k: ", "inline assembly", "compile tree", "compile count"):
             self.assertIn(words, log)
+
+    def test_one_such_kernel_leaves_the_others_usable(self):
+        script = """
+program = build(assembly + 'kernel void good(global int* out) { *out = 7; }', ['-DLIVE=1'])
+assert run(program.good, 1, 1) == [7] and len(program.all_kernels()) == 2
+print(program.get_build_info(context.devices[0], cl.program_build_info.LOG))
+"""
+        self.assertIn("cannot compile k: ", self.on("cpu", script).stdout)
+
+    def test_a_kernel_blind_to_its_groups_is_compiled_twice_for_any_number_of_sizes(self):
+        script = """
+program = build('''
+void put(global int* out, size_t i, size_t unused) { out[i] = 3 * i; }
+kernel void blind(global int* out) { put(out, get_global_id(0), get_local_id(0)); }
+kernel void seeing(global int* out) { out[get_global_id(0)] = get_local_size(0); }''')
+for group in (256, 128, 96, 64, 32):
+    assert run(program.blind, 768, group) == list(range(0, 3 * 768, 3))
+    assert run(program.seeing, 768, group) == [group] * 768
+"""
+        cache = self.folder / "cache"
+        self.on("cpu", script, YOKE_CACHE_DIR=cache)
+        entries = [path for path in cache.rglob("*") if path.is_file()]
+        builds, blind, seeing = 1, 2, 5
+        self.assertEqual(len(entries), builds + blind + seeing, entries)
 
     def test_a_missing_feature_in_dead_code_does_no_harm(self):
         self.on("cpu", "assert run(build(assembly, ['-DLIVE=0']).k) == list(range(64))")

@@ -84,6 +84,7 @@ void EngineLane::start(const operation::Launch& launch, const SignalRef& signal)
     std::shared_ptr<EngineCode> code = kernel.code_for(*launch.form);
     if (!code->native) throw ApiError(CL_INVALID_PROGRAM_EXECUTABLE, code->failure);
     EngineLaunch prepared{code->native.get(), launch.shape};
+    prepared.shape.local_size = code->local_size;
     SmallVector<std::shared_ptr<HostMemory>, 4> owners;
     for (const BoundArgument& argument : launch.arguments) {
         add_argument(prepared, argument);
@@ -91,7 +92,7 @@ void EngineLane::start(const operation::Launch& launch, const SignalRef& signal)
         if (memory && owner_of(*memory)) owners.push_back(owner_of(*memory));
     }
 
-    const std::uint64_t groups = launch.shape.all_groups().group_count();
+    const std::uint64_t groups = prepared.shape.all_groups().group_count();
     // Groups that wait for one another would hang on one thread. No more of them than there are
     // threads can count on running at once.
     const bool needs_all_threads =

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "runtime/support/error.hpp"
-
 namespace yoke::runtime {
 namespace {
 
@@ -29,10 +27,8 @@ EngineKernel::EngineKernel(std::shared_ptr<const EngineSource> source,
       limits_(limits),
       may_wait_for_groups_(signature.may_wait_for_groups) {
     limits_.local_memory_bytes = signature.local_memory_bytes;
-    if (!signature.may_defeat_engine) return;
     // Only a trial tells, since the doubtful code may be dead.
-    const std::string& failure = code_for(trial_form(signature))->failure;
-    if (!failure.empty()) throw ApiError(CL_BUILD_PROGRAM_FAILURE, failure);
+    if (signature.may_defeat_engine) defect_ = code_for(trial_form(signature))->failure;
 }
 
 EngineKernel::Slot& EngineKernel::slot_for(const compiler::Specialisation& form) {
@@ -50,15 +46,28 @@ Preparation EngineKernel::claim_preparation(const compiler::Specialisation& form
 
 const std::shared_ptr<EngineCode>& EngineKernel::code_for(const compiler::Specialisation& form) {
     return slot_for(form).get([&] {
-        compiler::NativeBuild build =
-            source_->compile(source_->text, source_->options, name_, form);
-        auto code = std::make_shared<EngineCode>();
-        code->native = std::move(build.kernel);
-        if (!code->native) {
-            code->failure = fmt::format("the CPU engine cannot compile {}: {}", name_, build.log);
-        }
-        return code;
+        // Programs that tune themselves try every local size, and one version can serve them all.
+        constexpr std::uint64_t common_size = 32;
+        const auto& [x, y, z] = form.local_size;
+        if (!is_blind_to_groups_ || y * z != 1 || x == common_size || x % common_size != 0)
+            return compile(form);
+        compiler::Specialisation common = form;
+        common.local_size[0] = common_size;
+        return code_for(common);
     });
+}
+
+std::shared_ptr<EngineCode> EngineKernel::compile(const compiler::Specialisation& form) {
+    compiler::NativeBuild build = source_->compile(source_->text, source_->options, name_, form);
+    auto code = std::make_shared<EngineCode>();
+    code->native = std::move(build.kernel);
+    code->local_size = form.local_size;
+    if (!code->native) {
+        code->failure = fmt::format("the CPU engine cannot compile {}: {}", name_, build.log);
+    } else if (code->native->grouping().is_blind) {
+        is_blind_to_groups_ = true;
+    }
+    return code;
 }
 
 }  // namespace yoke::runtime

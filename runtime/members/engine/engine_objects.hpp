@@ -46,6 +46,7 @@ private:
 struct EngineCode {
     std::shared_ptr<const compiler::NativeKernel> native;  ///< Null if it would not compile.
     std::string failure;
+    scheduler::Triple local_size{};  ///< What it was compiled for, which may not be the launch's.
     /// One thread's time for a group in the latest launch. Zero before the first.
     std::atomic<std::uint64_t> group_ns{0};
 };
@@ -58,11 +59,12 @@ struct EngineSource {
 
 class EngineKernel final : public MemberKernel {
 public:
-    /// Throws ApiError, with the compiler's log, if the kernel uses what the engine lacks.
     EngineKernel(std::shared_ptr<const EngineSource> source,
                  const compiler::KernelSignature& signature, KernelLimits limits);
 
     const KernelLimits& limits() const override { return limits_; }
+
+    std::string_view defect() const override { return defect_; }
 
     bool is_specialised() const override { return true; }
     Preparation claim_preparation(const compiler::Specialisation& form) override;
@@ -79,11 +81,14 @@ private:
     using Slot = Lazy<std::shared_ptr<EngineCode>>;
 
     Slot& slot_for(const compiler::Specialisation& form);
+    std::shared_ptr<EngineCode> compile(const compiler::Specialisation& form);
 
     std::shared_ptr<const EngineSource> source_;
     std::string name_;
     KernelLimits limits_;
     bool may_wait_for_groups_;
+    std::string defect_;
+    std::atomic<bool> is_blind_to_groups_{false};  ///< Known once it has been compiled.
     std::mutex mutex_;
     std::map<compiler::Specialisation, Slot> code_;
 };

@@ -97,11 +97,12 @@ private:
 /// Hands out long runs of groups first, for the prefetchers, and short ones last, for balance.
 class GroupDealer {
 public:
-    GroupDealer(std::uint64_t count, std::uint64_t threads)
+    GroupDealer(std::uint64_t count, std::uint64_t threads, std::uint64_t best_run)
         : count_(count),
           threads_(threads),
-          longest_(std::max<std::uint64_t>(count / (threads * 8), 1)),
-          shortest_(std::max<std::uint64_t>(count / (threads * 256), 1)) {}
+          shortest_(std::max(count / (threads * 256),
+                             std::min(best_run, (count + threads - 1) / threads))),
+          longest_(std::max(count / (threads * 8), shortest_)) {}
 
     /// Empty when all have been dealt.
     std::pair<std::uint64_t, std::uint64_t> deal() {
@@ -117,8 +118,8 @@ public:
 private:
     std::uint64_t count_;
     std::uint64_t threads_;
-    std::uint64_t longest_;
     std::uint64_t shortest_;
+    std::uint64_t longest_;
     alignas(64) std::atomic<std::uint64_t> next_{0};
 };
 
@@ -163,7 +164,7 @@ std::uint64_t GroupRunner::run_together(const EngineLaunch& launch, std::uint64_
     const std::uint64_t threads = std::min<std::uint64_t>(state_->workspaces.size(), groups);
     for (std::uint64_t i = 0; i < threads; ++i) state_->workspaces[i].prepare(launch);
 
-    GroupDealer dealer(groups, threads);
+    GroupDealer dealer(groups, threads, launch.code->grouping().best_run);
     std::atomic<std::uint64_t> busy_ns{0};
     const auto work = [&](std::uint64_t thread) {
         take_over(this);
