@@ -1,5 +1,7 @@
 #include "compiler/vector/packet_memory.hpp"
 
+#include <llvm/Analysis/VectorUtils.h>
+
 namespace yoke::compiler::packets {
 namespace {
 
@@ -18,16 +20,15 @@ public:
     /// For a full packet, with no loop.
     Value* unrolled() {
         Type* type = instruction_.getType();
-        const unsigned components = component_count(type);
-        Value* result = instruction_.use_empty() ? nullptr : PoisonValue::get(wide_type(type));
-        for (unsigned lane = 0; lane < values_.lane_count; ++lane) {
-            Value* own = for_lane(b_.getInt64(lane));
-            for (unsigned i = 0; result && i < components; ++i) {
-                Value* part = type->isVectorTy() ? b_.CreateExtractElement(own, i) : own;
-                result = b_.CreateInsertElement(result, part, lane * components + i);
-            }
-        }
-        return result;
+        SmallVector<Value*> results;
+        for (unsigned lane = 0; lane < values_.lane_count; ++lane)
+            results.push_back(for_lane(b_.getInt64(lane)));
+        if (instruction_.use_empty()) return nullptr;
+        if (type->isVectorTy()) return concatenateVectors(b_, results);
+        Value* whole = PoisonValue::get(wide_type(type));
+        for (unsigned lane = 0; lane < results.size(); ++lane)
+            whole = b_.CreateInsertElement(whole, results[lane], lane);
+        return whole;
     }
 
     /// For the lanes whose bits are set, of which there is at least one.

@@ -114,6 +114,29 @@ Value* as_coordinate(Instruction& instruction, IRBuilder<>& builder) {
     return component_alone(vector, index, builder, max_depth);
 }
 
+/// Loads only the component that is used, as of a pixel's `.x`. Small vectors cost no more whole.
+void narrow_loads(Function& function) {
+    std::vector<std::pair<LoadInst*, std::uint64_t>> found;
+    for (Instruction& instruction : instructions(function)) {
+        auto* load = dyn_cast<LoadInst>(&instruction);
+        std::uint64_t index = 0;
+        if (load && load->isSimple() && load->hasOneUse() &&
+            load->getType()->getScalarSizeInBits() >= 32 &&
+            match(load->user_back(), m_ExtractElt(m_Specific(load), m_ConstantInt(index))) &&
+            index < component_count(load->getType())) {
+            found.emplace_back(load, index);
+        }
+    }
+    for (const auto& [load, index] : found) {
+        IRBuilder<> builder(load);
+        Type* type = load->getType()->getScalarType();
+        Value* place = builder.CreateConstGEP1_64(type, load->getPointerOperand(), index);
+        replace(*cast<Instruction>(load->user_back()),
+                builder.CreateAlignedLoad(type, place, Align(1)));
+        load->eraseFromParent();
+    }
+}
+
 void rewrite_instructions(Function& function, Vectors vectors) {
     for (Instruction& instruction : make_early_inc_range(instructions(function))) {
         const auto* hint = dyn_cast<IntrinsicInst>(&instruction);
@@ -272,6 +295,7 @@ WorkingCopy::WorkingCopy(Function& kernel, Vectors vectors) {
     // Source lines must still belong to the kernel when the code goes back into it.
     if (MDNode* scope = kernel.getMetadata(LLVMContext::MD_dbg)) copies.MD()[scope].reset(scope);
     function_ = CloneFunction(&kernel, copies);
+    narrow_loads(*function_);
     rewrite_instructions(*function_, vectors);
 
     std::vector<AllocaInst*> variables;

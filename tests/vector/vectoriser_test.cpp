@@ -69,6 +69,10 @@ constexpr Case cases[] = {
     {"CoordinatesBesideWholeVectors", "contiguous load, after a test",
      "const int2 at = clamp((int2)(i, 1) - u, 0, 200); vstore4(vload4(at.x + at.y, in) * 3, i, "
      "out);"},
+    {"OneComponentOfAVector", "scattered load",
+     "out[i] = ((global const uint4*)in)[r % 256].z + vload4(i, in).w;"},
+    {"ScatteredVectors", "scattered load",
+     "vstore4(vload4(r % 256, in) + 1, i, out); vstore3(vload3(r % 300, in), i, out + 2000);"},
     {"NoUniformWorkForNoLane", "packets of", "out[i] = 1; if (r == 5) out[(long)u << 40] = in[1];"},
     {"UniformLoopUnderAMask", "uniform loop",
      "if (r & 1) for (int j = 0; j < u; ++j) if (in[j] & 2) out[i] += in[j + i];"},
