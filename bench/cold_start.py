@@ -24,41 +24,43 @@ sys.path.append(str(ROOT / "tests/apps"))
 from photograph import BAYER, develop_command, write_raw  # noqa: E402
 
 PASSWORD = "cold42"
+# PoCL 3.1 cannot follow darktable's quoted -I, but it finds headers in the working folder.
+DARKTABLE_KERNELS = Path("/usr/share/darktable/kernels")
 
 
 @dataclass
 class Job:
     command: list[str]
     proof: str  # A pattern that the output matches only if the device did the work.
+    folder: Path
 
 
 def darktable(home: Path, device_name: str) -> Job:
     """Builds all its programs, benchmarks the device, and develops a raw file of 2 megapixels."""
     write_raw(home / "in.dng", 1728, 1152, BAYER)
     # darktable refuses CPU devices and PoCL unless its settings already know them. These are its
-    # defaults for a device. It loads its programs' folder by a quoted -I, which PoCL 3.1 rejects,
-    # but PoCL finds the headers in the working folder.
+    # defaults for a device.
     device = "cldevice_v4_" + re.sub("[^a-z0-9]", "", device_name.lower())
     known = ("--conf", f"{device}=0 250 0 16 16 128 0 0 0 0")
     command = develop_command([home / "in.dng", home / "out.pfm"], home / "config", *known)
-    return Job(command, r"processed `colorout' on GPU")
+    return Job(command, r"spent .* seconds in colorout", DARKTABLE_KERNELS)
 
 
-def hashcat(_home: Path, _device_name: str) -> Job:
+def hashcat(home: Path, _device_name: str) -> Job:
     """Builds, tests and tunes its MD5 kernels, and searches a mask of 67,600 passwords."""
     digest = hashlib.md5(PASSWORD.encode()).hexdigest()
     command = f"hashcat --quiet --force -D 1,2 -m 0 -a 3 {digest} co?l?l?d?d"
-    return Job(command.split(), f"{digest}:{PASSWORD}")
+    return Job(command.split(), f"{digest}:{PASSWORD}", home)
 
 
 APPLICATIONS: dict[str, Callable[[Path, str], Job]] = {"darktable": darktable, "hashcat": hashcat}
 
 
-def output_of(command: list[str], home: Path) -> str:
+def output_of(command: list[str], home: Path, folder: Path) -> str:
     unset = ("XDG_", "YOKE_", "POCL_", "OCL_ICD_")
     environment = {name: value for name, value in os.environ.items() if not name.startswith(unset)}
     environment.update(HOME=str(home), XDG_CACHE_HOME=f"{home}/cache", XDG_DATA_HOME=f"{home}/data")
-    result = subprocess.run(command, env=environment, cwd=home, capture_output=True, text=True)
+    result = subprocess.run(command, env=environment, cwd=folder, capture_output=True, text=True)
     if result.returncode != 0:
         sys.exit(f"{' '.join(command)} failed:\n{result.stdout}{result.stderr}")
     return result.stdout + result.stderr
@@ -68,10 +70,10 @@ def cold_seconds(application: str, platform: list[str]) -> float:
     """`platform` is what goes before a command to give it one OpenCL platform."""
     with tempfile.TemporaryDirectory() as folder:
         home = Path(folder)
-        listing = output_of([*platform, "clinfo", "--list"], home)
+        listing = output_of([*platform, "clinfo", "--list"], home, home)
         job = APPLICATIONS[application](home, listing.partition("Device #0: ")[2].splitlines()[0])
         start = time.monotonic()
-        output = output_of([*platform, *job.command], home)
+        output = output_of([*platform, *job.command], home, job.folder)
         seconds = time.monotonic() - start
     if not re.search(job.proof, output):
         sys.exit(f"{application} did not use the device:\n{output}")

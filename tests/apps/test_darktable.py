@@ -58,7 +58,7 @@ class Darktable(ApplicationTest):
         inputs = [raw, xmp] if edits else [raw]
         self.succeed(*develop_command([*inputs, expected], self.folder / "a", "--disable-opencl"))
         command = develop_command([*inputs, result], self.folder / "b")
-        log = self.launch(*command, runs=runs.split(), splits=splits.split())
+        log = self.launch(*command, runs=runs.split(), splits=splits.split(), LC_ALL="C")
 
         on_cpu = set(re.findall(r"processed `(.*)' on CPU", log))
         self.assertLessEqual(on_cpu, WITHOUT_KERNELS, log)

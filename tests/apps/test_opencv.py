@@ -19,18 +19,12 @@ class OpenCV(ApplicationTest):
         self.check("Arithmetic", "KF reduce minmaxloc gemm fft_multi_radix_rows")
 
     def test_filters(self) -> None:
-        self.check(
-            "Filters",
-            "",
-            runs="row_filter col_filter boxFilter medianFilter5 bilateral morph pyrDown",
-        )
+        kernels = "row_filter col_filter boxFilter medianFilter5 bilateral morph pyrDown"
+        self.check("Filters", kernels)
 
     def test_geometry_and_colour(self) -> None:
         self.check("GeometryAndColour", "resizeLN warpAffine", runs="RGB2HSV transpose")
 
     def test_analysis(self) -> None:
-        self.check(
-            "Analysis",
-            "",
-            runs="calculate_histogram integral_sum_rows stage2_hysteresis corner lkSparse",
-        )
+        others = "calculate_histogram integral_sum_rows stage2_hysteresis corner"
+        self.check("Analysis", "lkSparse", runs=others)
