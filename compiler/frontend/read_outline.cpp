@@ -308,8 +308,15 @@ private:
     }
 
     Declaration describe_head(const FunctionDecl& declaration) const {
-        Declaration head{.name = span(declaration.getLocation()),
-                         .is_extern = declaration.getStorageClass() == clang::SC_Extern};
+        Declaration head{.name = span(declaration.getLocation())};
+        const auto is_local_pointer = [](const clang::ParmVarDecl* parameter) {
+            const QualType target = parameter->getType()->getPointeeType();
+            return !target.isNull() && target.getAddressSpace() == clang::LangAS::opencl_local;
+        };
+        if (llvm::any_of(declaration.parameters(), is_local_pointer)) {
+            head.static_keyword = find_word(declaration.getBeginLoc(), declaration.getLocation(),
+                                            [](StringRef word) { return word == "static"; });
+        }
         if (declaration.isInlineSpecified()) {
             head.inline_keyword =
                 find_word(declaration.getBeginLoc(), declaration.getLocation(),

@@ -22,7 +22,7 @@ struct Declaration {
     std::optional<TokenSpan> closing_parenthesis;  ///< None when a typedef supplies the parameters.
     std::optional<TokenSpan> void_parameter;
     std::optional<TokenSpan> inline_keyword;
-    bool is_extern = false;
+    std::optional<TokenSpan> static_keyword;  ///< Only of a function that takes a `local` pointer.
 };
 
 /// An index into Outline::functions.

@@ -5,16 +5,18 @@
 namespace yoke::compiler {
 namespace {
 
-void settle_inline(const Function& function, SourceEdits& edits) {
-    if (function.is_static) return;
-    const bool can_be_static =
-        !function.kernel && std::ranges::all_of(function.declarations, [](const Declaration& head) {
-            return head.inline_keyword && !head.is_extern;
+/// Compilers disagree on how `inline` links. And PoCL 3.1 gives a `static` helper another copy of
+/// the local array that its kernel passes it.
+void settle_linkage(const Function& function, SourceEdits& edits) {
+    const bool stays_static =
+        function.is_static &&
+        std::ranges::none_of(function.declarations, [](const Declaration& head) {
+            return head.static_keyword.has_value();
         });
+    if (stays_static) return;
     for (const Declaration& head : function.declarations) {
-        if (head.inline_keyword) {
-            edits.replace(*head.inline_keyword, can_be_static ? "static inline" : " ");
-        }
+        if (head.inline_keyword) edits.replace(*head.inline_keyword, " ");
+        if (head.static_keyword) edits.replace(*head.static_keyword, " ");
     }
 }
 
@@ -35,7 +37,7 @@ void avoid_builtin_name(const Function& function, const TokenSpan& token, Source
 
 void make_portable(const Outline& outline, SourceEdits& edits) {
     for (const Function& function : outline.functions) {
-        settle_inline(function, edits);
+        settle_linkage(function, edits);
         for (const Declaration& head : function.declarations) {
             avoid_builtin_name(function, head.name, edits);
         }

@@ -32,6 +32,21 @@ class PyOpenCL(ProgramTest):
         split = [name for name, kernel in kernels.items() if kernel["split_launches"] > 0]
         self.assertGreaterEqual(len(split), 4, kernels)
 
+    def test_a_helper_shares_its_kernels_local_array_on_pocl(self):
+        script = """
+step = 't[i] += t[i ^ 1] * 0 + v; barrier(CLK_LOCAL_MEM_FENCE);'
+for linkage in ('inline', 'static inline'):
+    source = linkage + ' void add(local int* t, int v, int i) {' + step * 40 + '''}
+    kernel void k(global int* o) {
+        local int t[4];
+        int i = get_local_id(0);
+        t[i] = 100; add(t, o[8] + 1, i); add(t, o[9] + 2, i); o[i] = t[i];
+    }'''
+    cl.Program(context, source).build().k(queue, (4,), (4,), a)
+    assert read(a, 0, 4) == [220] * 4, linkage
+"""
+        self.on_yoke(("--members", "libpocl"), sys.executable, "-c", PROLOGUE + script)
+
     def test_shares_that_overlap_in_time_do_not_trip_pocl(self):
         script = """
 slow = cl.Program(context, '''kernel void slow(global int* out) {
