@@ -131,12 +131,14 @@ Event::Times Event::times() {
     const std::scoped_lock lock(mutex_);
     if (final_times_) return *final_times_;
     Times times = host_times_;
+    // A driver may compile its share long after another has run, which is no part of the run time.
+    std::uint64_t end_ns = 0, longest_ns = 0;
     for (const Ticket& ticket : tickets_) {
         const TimeSpan run = ticket.signal->times();
-        const bool is_first = &ticket == tickets_.data();
-        times.run = {is_first ? run.start_ns : std::min(times.run.start_ns, run.start_ns),
-                     is_first ? run.end_ns : std::max(times.run.end_ns, run.end_ns)};
+        end_ns = std::max(end_ns, run.end_ns);
+        longest_ns = std::max(longest_ns, run.end_ns - std::min(run.start_ns, run.end_ns));
     }
+    if (end_ns > 0) times.run = {end_ns - longest_ns, end_ns};
     return final_times_.emplace(times);
 }
 
