@@ -20,6 +20,7 @@ using namespace packets;
 constexpr unsigned warp_size = 32;
 constexpr unsigned max_instructions = 40'000;
 constexpr unsigned max_blocks = 2'000;
+constexpr unsigned max_packet_blocks = 3'000;
 
 struct Refusal {
     std::string reason;
@@ -208,7 +209,10 @@ std::optional<Refusal> vectorise(Function& kernel, bool needs_lockstep, PassCont
 
     Function* output = Function::Create(kernel.getFunctionType(), GlobalValue::InternalLinkage, "",
                                         kernel.getParent());
-    const std::string failure = write_packet(shapes, context, *output);
+    std::string failure = write_packet(shapes, context, *output);
+    // Allocating registers takes time in proportion to blocks times values.
+    if (failure.empty() && !needs_lockstep && output->size() > max_packet_blocks)
+        failure = "its packets would take too long to compile";
     if (failure.empty()) {
         move_body(*output, kernel);
         make_registers(kernel);

@@ -140,6 +140,19 @@ TEST_P(Packets, AgreeWithSingleWorkItems) {
 INSTANTIATE_TEST_SUITE_P(Kernels, Packets, testing::ValuesIn(cases),
                          [](const auto& example) { return example.param.name; });
 
+TEST(Vectoriser, DeclinesWhatWouldTakeTooLongToCompile) {
+    std::string body = locals + std::string("uint x = r; if (r & 3) {");
+    for (int step = 0; step < 300; ++step)
+        body += "x = x * 5 + in[x >> 22] + in[min(i + " + std::to_string(step) + ", 99 * u)];";
+    body += "} out[i] = x;";
+    const Launch launch = line_of_groups(3, 64);
+    Specialisation without_gathers = specialise(launch, {"scalar-if-faster"});
+    without_gathers.instruction_set = instruction_sets().front();
+    const Outcome outcome = run_body(body, launch, without_gathers, out_count);
+    EXPECT_FALSE(outcome.applied("vectorise"));
+    EXPECT_EQ(outcome.out, run(body, launch, {"vectorise"}).out);
+}
+
 TEST(Vectoriser, SignedIndicesNeedNoTest) {
     const Outcome outcome = run(locals + std::string("out[u * u + i] = r;"), line_of_groups(2, 64));
     EXPECT_THAT(remarks_of(outcome), Contains("contiguous store"));

@@ -100,8 +100,8 @@ public:
     GroupDealer(std::uint64_t count, std::uint64_t threads, std::uint64_t best_run)
         : count_(count),
           threads_(threads),
-          shortest_(std::max(count / (threads * 256),
-                             std::min(best_run, (count + threads - 1) / threads))),
+          shortest_(
+              std::max(count / (threads * 256), std::min(best_run, count / (threads * 4) + 1))),
           longest_(std::max(count / (threads * 8), shortest_)) {}
 
     /// Empty when all have been dealt.
