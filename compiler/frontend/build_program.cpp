@@ -74,10 +74,10 @@ void restore_names(KernelSignature& kernel) {
     }
 }
 
-Reply reply_with(const auto& answer, BuildOutcome outcome, ResolvedSource resolved) {
+Reply reply_with(const auto& answer, BuildOutcome outcome, const ResolvedSource& resolved) {
     return {.answer = wire::encode(answer),
             .repeatable = outcome == BuildOutcome::built && !resolved.reads_clock,
-            .dependencies = std::move(resolved.dependencies)};
+            .dependencies = resolved.dependencies};
 }
 
 CompiledProgram rewrite(const std::string& text, const CheckedSource& checked) {
@@ -118,11 +118,11 @@ CompiledProgram refusal_of(const InvalidOptions& error) {
 Reply build_program(const Request& request) {
     try {
         const BuildOptions options = parse_build_options(request.options);
-        ResolvedSource resolved = resolve_source(request, options);
+        const ResolvedSource resolved = resolve_source(request, options);
         CompiledProgram program;
         if (!resolved.failed) program = build_resolved(resolved.text, options, request.features);
         program.log.insert(0, resolved.log);
-        return reply_with(program, program.outcome, std::move(resolved));
+        return reply_with(program, program.outcome, resolved);
     } catch (const InvalidOptions& error) {
         return {wire::encode(refusal_of(error))};
     }
@@ -131,7 +131,7 @@ Reply build_program(const Request& request) {
 Reply compile_unit(const Request& request) {
     try {
         const BuildOptions options = parse_build_options(request.options);
-        ResolvedSource resolved = resolve_source(request, options);
+        const ResolvedSource resolved = resolve_source(request, options);
         CheckedSource checked;
         if (!resolved.failed) checked = check(resolved.text, options, request.features);
         // Many programs link one object by itself, which then takes no second parse.
@@ -141,7 +141,7 @@ Reply compile_unit(const Request& request) {
             object.program.outcome = BuildOutcome::built;
             object.units = {{resolved.text, member_options(checked.options)}};
         }
-        return reply_with(object, object.program.outcome, std::move(resolved));
+        return reply_with(object, object.program.outcome, resolved);
     } catch (const InvalidOptions& error) {
         return {wire::encode(Translation{refusal_of(error)})};
     }

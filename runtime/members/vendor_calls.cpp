@@ -98,22 +98,6 @@ void for_each_host_box(const ImageShape& image, PixelBox box, auto&& visit) {
     }
 }
 
-/// The block's boxes for a copy on the device. NVIDIA's driver (580) refuses several layers of a 1D
-/// array at once.
-PixelBoxes boxes_to_copy(const ImageShape& image, const Block& block) {
-    PixelBoxes boxes = pixel_boxes(image, block);
-    if (image.type != CL_MEM_OBJECT_IMAGE1D_ARRAY) return boxes;
-    PixelBoxes layers;
-    for (PixelBox box : boxes) {
-        for (std::uint64_t left = std::exchange(box.size[1], 1); left > 0; --left) {
-            layers.push_back(box);
-            ++box.origin[1];
-            box.other.offset += box.other.row_pitch;
-        }
-    }
-    return layers;
-}
-
 const char* name_of(const VendorApi& api, auto function) {
 #define YOKE_NAME(name) \
     if (reinterpret_cast<void*>(api.name) == reinterpret_cast<void*>(function)) return #name;
@@ -251,7 +235,7 @@ void VendorCalls::copy_linear(const Allocation& source, const Allocation& target
 
 void VendorCalls::copy_with_image(const Allocation& image, const Allocation& buffer,
                                   const Block& block, bool into_image) {
-    for (const PixelBox& box : boxes_to_copy(*image.image(), block)) {
+    for (const PixelBox& box : pixel_boxes(*image.image(), block)) {
         // Drivers copy only to and from pixels without gaps, so others pass through a spare buffer.
         const Extent extent = image.image()->extent_of(box.size);
         const Block packing{extent, box.other, packed(extent)};
@@ -277,7 +261,7 @@ void VendorCalls::start(const operation::Copy& copy) {
     if (!source.image() && !target.image()) return copy_linear(source, target, block);
     if (!target.image()) return copy_with_image(source, target, block, false);
     if (!source.image()) return copy_with_image(target, source, reversed(block), true);
-    for (const auto& [origin, size, in_target] : boxes_to_copy(*source.image(), block)) {
+    for (const auto& [origin, size, in_target] : pixel_boxes(*source.image(), block)) {
         call(api_.clEnqueueCopyImage, handle_of(source), handle_of(target), origin.data(),
              target.image()->pixel_at(in_target.offset).data(), size.data());
     }
