@@ -106,8 +106,7 @@ private:
         return fill(any_of({"~ = @;", "~ += @;", "~ ^= @;", "~ = ~ * 3 + @;", "p[@ % 5] += @;",
                             "v = v.yzwx + @;", "v.z = @;", "v += vload4(@ % 200, in);",
                             "v = select(v, v.wzyx * 3, v % 7 > (uint4)(@ % 7));",
-                            "v ^= convert_uint4(sqrt(convert_float4(vload4(g % 200, in) % 9 * (v % "
-                            "3))) + 0.25f);",
+                            "v ^= convert_uint4(sqrt(convert_float4(v % 9)) + 0.25f);",
                             "~ += in[min(v.xy + (uint2)(l, 1), 900u).x] + (v / (v.zzxy | 1)).w;",
                             "out[4 * g + 1] += @;", "{ uint t = a; a = b; b = t; }"}),
                     3);

@@ -231,14 +231,12 @@ TEST(LoopOrder, KeepsEachWorkItemsIterationsInOrder) {
 TEST(LoopOrder, WalksColumnsAlongTheirRows) {
     const Values in = test_input();
     for (const std::string type : {"int", "uint", "size_t"}) {
-        const std::string body = type +
-                                 " i = get_global_id(0), n = get_global_size(0) / 11, sum = group;"
-                                 "if (i >= 500) return;"
-                                 "for (" +
-                                 type +
-                                 " row = 0; row < get_num_groups(0) % 20; ++row) sum = (sum & "
-                                 "0xfff) * 3 + in[row * n + i] % 99;"
-                                 "out[i] = sum + l;";
+        const std::string body = "typedef " + type + R"( Index;
+            Index i = get_global_id(0), n = get_global_size(0) / 11, sum = group;
+            if (i >= 500) return;
+            for (Index row = 0; row < get_num_groups(0) % 20; ++row)
+                sum = (sum & 0xfff) * 3 + in[row * n + i] % 99;
+            out[i] = sum + l;)";
         for (const Launch& launch :
              {line_of_groups(7, 64), line_of_groups(39, 7), line_of_groups(1, 2048)}) {
             const std::size_t items = launch.global_size[0], size = launch.local_size[0];
