@@ -9,6 +9,7 @@ yoke_library(yoke_cpu
         combine_atomics.cpp
         generate_code.cpp
         group_function.cpp
+        host_caches.cpp
         idle_work_items.cpp
         link_image.cpp
         local_memory.cpp
@@ -17,4 +18,4 @@ yoke_library(yoke_cpu
         region_copy.cpp
         staging.cpp
         vector_stores.cpp
-    USES yoke_analysis yoke_builtins yoke_native yoke_vector yoke_llvm)
+    USES yoke_analysis yoke_builtins yoke_vector yoke_llvm)

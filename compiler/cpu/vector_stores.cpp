@@ -6,8 +6,8 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include "compiler/cpu/host_caches.hpp"
 #include "compiler/cpu/memory_effects.hpp"
-#include "compiler/native/host_caches.hpp"
 
 namespace yoke::compiler {
 namespace {

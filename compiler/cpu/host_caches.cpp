@@ -1,4 +1,4 @@
-#include "compiler/native/host_caches.hpp"
+#include "compiler/cpu/host_caches.hpp"
 
 #include <unistd.h>
 
