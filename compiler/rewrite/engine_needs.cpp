@@ -11,10 +11,10 @@ using Notes = std::vector<std::string>;
 
 /// For each function, whether it reaches a built-in named with one of the words, or is `marked`.
 Notes reaching(const Outline& outline, std::initializer_list<std::string_view> words,
-               bool Function::*marked) {
+               bool Function::*marked = nullptr) {
     Notes notes;
     for (const Function& function : outline.functions) {
-        notes.push_back(function.*marked ? function.name : function.hidden_behaviour);
+        notes.push_back(marked && function.*marked ? function.name : function.hidden_behaviour);
     }
     for (const Call& call : outline.calls) {
         const auto names = [&](std::string_view word) {
@@ -75,6 +75,7 @@ std::vector<std::uint64_t> local_bytes_reached(const Outline& outline) {
 }  // namespace
 
 void note_engine_needs(const Outline& outline, std::span<KernelSignature> kernels) {
+    const Notes group_uses = reaching(outline, {"local", "group", "barrier"});
     const Notes waits = reaching(outline, {"atom"}, &Function::has_volatile_access);
     const Notes doubts = reaching(outline,
                                   {"sub_group", "pipe", "enqueue_", "get_kernel_", "ndrange",
@@ -84,6 +85,7 @@ void note_engine_needs(const Outline& outline, std::span<KernelSignature> kernel
     const std::vector<std::uint64_t> local_bytes = local_bytes_reached(outline);
     for (std::size_t index = 0; index < kernels.size(); ++index) {
         const FunctionId id = outline.kernels[index];
+        kernels[index].sees_groups = !group_uses[id].empty();
         kernels[index].local_memory_bytes = local_bytes[id];
         kernels[index].may_defeat_engine = !doubts[id].empty() || recursive[id] > 0;
         kernels[index].may_wait_for_groups = !waits[id].empty();

@@ -6,7 +6,7 @@
 
 namespace yoke::compiler {
 
-/// Fills in what the CPU engine must know of each kernel before it has generated any code.
+/// Fills in what must be known of each kernel before any code is generated for it.
 /// `kernels` are in the order of `outline.kernels`.
 void note_engine_needs(const Outline& outline, std::span<KernelSignature> kernels);
 

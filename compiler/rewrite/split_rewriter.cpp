@@ -22,21 +22,6 @@ bool is_share_query(const Call& call) {
     return !call.to && std::ranges::count(share_queries, call.name) > 0;
 }
 
-/// For each function, something in it that shows the local size; empty if nothing does.
-std::vector<std::string> find_group_uses(const Outline& outline) {
-    std::vector<std::string> uses(outline.functions.size());
-    std::ranges::transform(outline.functions, uses.begin(), &Function::hidden_behaviour);
-    for (const Call& call : outline.calls) {
-        const auto names = [&](std::string_view word) {
-            return call.name.find(word) != call.name.npos;
-        };
-        if (call.from && !call.to && (names("local") || names("group") || names("barrier"))) {
-            uses[*call.from] = call.name;
-        }
-    }
-    return spread_to_callers(outline, std::move(uses));
-}
-
 std::uint64_t parameter_bytes(const KernelSignature& kernel) {
     std::uint64_t total = 0;
     for (const ArgumentInfo& argument : kernel.arguments) {
@@ -84,13 +69,11 @@ public:
         }
         for (const Call& call : outline_.calls) rewrite(call);
 
-        const std::vector<std::string> group_uses = find_group_uses(outline_);
         std::vector<KernelSignature> kernels;
         for (const FunctionId id : outline_.kernels) {
             KernelSignature& kernel = kernels.emplace_back(*outline_.functions[id].kernel);
             kernel.needs_share_argument = takes_share(id);
             kernel.rewrite_failure = failures_[id];
-            kernel.sees_groups = !group_uses[id].empty();
         }
         return kernels;
     }

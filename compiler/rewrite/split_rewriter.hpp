@@ -13,7 +13,7 @@ namespace yoke::compiler {
 ///     kernel void k(global int* a, share s) { a[whole_group_id(0, s)] = 1; }
 ///
 /// Only functions that reach such a query change. Returns the kernels' signatures, with
-/// `needs_share_argument`, `rewrite_failure` and `sees_groups` filled in.
+/// `needs_share_argument` and `rewrite_failure` filled in.
 std::vector<KernelSignature> rewrite_for_shares(const Outline& outline, SourceEdits& edits);
 
 }  // namespace yoke::compiler
