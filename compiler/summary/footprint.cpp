@@ -131,7 +131,7 @@ bool may_write_through(const KernelSummary& summary, std::size_t argument) {
 
 std::vector<Footprint> evaluate_footprints(const KernelSummary& summary,
                                            std::span<const ArgumentValue> arguments,
-                                           const GroupRange& groups) {
+                                           const GroupRange& groups, const IndexReader&) {
     if (!has_work_items(groups)) return std::vector<Footprint>(arguments.size());
     std::vector<FootprintBuilder> builders(arguments.begin(), arguments.end());
 

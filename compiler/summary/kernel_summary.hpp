@@ -12,6 +12,8 @@ namespace yoke::compiler {
 /// A kernel's memory accesses, as expressions over its arguments and work-item ids.
 struct AccessModel;
 
+enum class StoredType : std::uint8_t { other, half, single_precision, double_precision };
+
 /// What analysis found out about one kernel. It may overestimate what the kernel touches, and never
 /// underestimates it. Immutable, so any thread may use it.
 struct KernelSummary {
@@ -28,6 +30,15 @@ struct KernelSummary {
 
     /// Null when nothing is known: any byte of any buffer may be read and written.
     std::shared_ptr<const AccessModel> accesses;
+
+    /// It may call `printf`, so a launch cannot be run twice.
+    bool prints = false;
+
+    /// Indices of the pointer arguments whose contents can narrow footprints.
+    std::vector<std::uint32_t> index_arguments;
+
+    /// By argument: the floating-point type of all that is stored through it. May be short.
+    std::vector<StoredType> stored_types;
 };
 
 std::string serialize(const KernelSummary& summary);

@@ -57,6 +57,11 @@ void add_footprint(scheduler::BufferFootprint& all, const compiler::Footprint& p
     all.may_write = unite(all.may_write, region_covering(part.may_write, base_bytes));
     all.must_write = unite(all.must_write, region_within(part.must_write, base_bytes));
     all.writes_unbounded |= part.writes_unbounded;
+    for (const compiler::AtomicFootprint& atomic : part.atomics) {
+        const scheduler::Region region = region_covering(atomic.ranges, base_bytes);
+        all.may_read = unite(all.may_read, region);
+        all.may_write = unite(all.may_write, region);
+    }
 }
 
 compiler::GroupRange group_range(const scheduler::LaunchShape& shape,
