@@ -66,10 +66,12 @@ Answer translate(const fs::path& executable, const ReplyCache& cache, const Requ
 
 }  // namespace
 
-CompilerClient::CompilerClient(fs::path executable, fs::path cache_folder, DeviceDialect dialect)
+CompilerClient::CompilerClient(fs::path executable, fs::path cache_folder, DeviceDialect dialect,
+                               std::vector<Directive> directives)
     : executable_(std::move(executable)),
       cache_folder_(std::move(cache_folder)),
-      dialect_(std::move(dialect)) {}
+      dialect_(std::move(dialect)),
+      directives_(std::move(directives)) {}
 
 CompiledProgram CompilerClient::build(const std::string& source, const std::string& options) const {
     return translate<CompiledProgram>(executable_, ReplyCache(cache_folder_),

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "compiler/client/directive.hpp"
 #include "compiler/client/units.hpp"
+#include "compiler/client/windows.hpp"
 #include "compiler/native/native_kernel.hpp"
 #include "compiler/summary/kernel_summary.hpp"
 #include "compiler/summary/program.hpp"
@@ -22,8 +24,9 @@ struct DeviceDialect {
 /// cannot be used only costs time.
 class CompilerClient {
 public:
+    /// The `directives` apply to every kernel of their name, beside its own pragmas.
     CompilerClient(std::filesystem::path executable, std::filesystem::path cache_folder,
-                   DeviceDialect dialect);
+                   DeviceDialect dialect, std::vector<Directive> directives = {});
 
     /// Checks and resolves a program. `options` is the application's own string.
     CompiledProgram build(const std::string& source, const std::string& options) const;
@@ -40,8 +43,12 @@ public:
     /// cause as its `whole_reason`.
     KernelSummary analyse(const CompiledProgram& program, const std::string& kernel_name) const;
 
+    /// Rewrites one kernel of a built program to run on windows of its buffers.
+    WindowedKernel window_source(const CompiledProgram& program, const std::string& kernel_name,
+                                 const WindowForm& form) const;
+
     /// Compiles one kernel for the CPU engine and loads it. `source` and `options` are a built
-    /// program's whole or split source, and its `member_options`.
+    /// program's whole, split or windowed source, and its `member_options`.
     NativeBuild build_native(const std::string& source, const std::string& options,
                              const std::string& kernel_name,
                              const Specialisation& specialisation) const;
@@ -50,6 +57,7 @@ private:
     std::filesystem::path executable_;
     std::filesystem::path cache_folder_;
     DeviceDialect dialect_;
+    std::vector<Directive> directives_;
 };
 
 }  // namespace yoke::compiler

@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/client/directive.hpp"
 #include "runtime/support/log.hpp"
 #include "runtime/support/member_list.hpp"
 
@@ -21,6 +22,7 @@ struct Settings {
     std::filesystem::path stats_file;  ///< Empty for none.
     std::vector<std::string> vendors;  ///< Libraries, `.icd` files and folders.
     std::filesystem::path cache_folder;
+    std::vector<compiler::Directive> directives;
     LogLevel log_level = LogLevel::warn;
     cl_device_type device_type = CL_DEVICE_TYPE_GPU;
     std::vector<std::string> disabled_passes;
