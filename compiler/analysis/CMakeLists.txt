@@ -2,15 +2,19 @@ yoke_library(yoke_analysis
     SOURCES
         access_collector.cpp
         analyse_kernel.cpp
+        atomics.cpp
         builtin_calls.cpp
+        directives.cpp
         expression_graph.cpp
         expression_loops.cpp
         flatten_kernel.cpp
         image_calls.cpp
+        index_loads.cpp
         lockstep.cpp
         model_export.cpp
         pointer_origins.cpp
         polynomial.cpp
+        stored_type.cpp
         translator.cpp
         translator_builtins.cpp
         translator_control.cpp

@@ -5,7 +5,9 @@
 #include <map>
 #include <tuple>
 
+#include "compiler/analysis/atomics.hpp"
 #include "compiler/analysis/pointer_origins.hpp"
+#include "compiler/analysis/stored_type.hpp"
 #include "compiler/analysis/translator.hpp"
 
 namespace yoke::compiler {
@@ -27,16 +29,22 @@ const llvm::GlobalVariable* changeable_variable_in(const llvm::Value& value) {
     return nullptr;
 }
 
-/// What makes a call that is otherwise understood unfit for a split.
-std::string objection_to(const llvm::CallBase& call) {
-    const std::optional<Builtin> builtin = builtin_of(call);
-    if (!builtin) return {};
-    if (!builtin->name.ends_with("_fence") || builtin->name == "get_fence" || call.arg_empty()) {
-        return {};
+/// The name of the fence, if the instruction is one that may order global memory.
+std::optional<std::string> global_fence_in(const llvm::Instruction& instruction) {
+    if (llvm::isa<llvm::FenceInst>(instruction)) return "a fence";
+    const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+    const std::optional<Builtin> builtin = call ? builtin_of(*call) : std::nullopt;
+    if (!builtin || !builtin->name.ends_with("_fence") || builtin->name == "get_fence" ||
+        call->arg_empty()) {
+        return std::nullopt;
     }
-    const auto* flags = llvm::dyn_cast<llvm::ConstantInt>(call.getArgOperand(0));
-    if (flags && (flags->getZExtValue() & global_fence_flag) == 0) return {};
-    return "orders global memory with " + std::string(builtin->name);
+    const auto* flags = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
+    if (flags && (flags->getZExtValue() & global_fence_flag) == 0) return std::nullopt;
+    return std::string(builtin->name);
+}
+
+bool is_printf(const llvm::CallBase& call) {
+    return call.getCalledFunction() && call.getCalledFunction()->getName() == "printf";
 }
 
 std::string describe_unknown(const llvm::Instruction& instruction) {
@@ -63,41 +71,60 @@ public:
             }
         }
         if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction)) {
-            object(objection_to(*call));
+            result_.prints |= is_printf(*call);
             if (const std::optional<ImageCall> image = image_call_of(*call)) add(*image);
         }
-        if (llvm::isa<llvm::FenceInst>(instruction)) object("orders global memory with a fence");
+        if (std::optional<std::string> name = global_fence_in(instruction)) {
+            fences_.push_back({&instruction, std::move(*name)});
+        }
         if (const auto effects = memory_effects_of(instruction)) {
             for (const MemoryEffect& effect : *effects) add(effect);
         } else {
             object(describe_unknown(instruction));
-            add_anywhere(loose_.all, AccessKind::read);
-            add_anywhere(loose_.all, AccessKind::possible_write);
+            add_anything();
         }
     }
 
-    CollectedAccesses finish() {
-        CollectedAccesses result{.whole_reason = whole_reason_};
-        for (const auto& [place, guards] : guards_) {
-            const auto& [kind, argument, loop, offset, size, happens] = place;
-            for (const NodeId reached : graph_.join_complements(guards)) {
-                const NodeId guard = graph_.both(reached, happens);
-                result.accesses.push_back({argument, kind, loop, guard, offset, size});
+    CollectedAccesses finish() && {
+        for (const auto& [place, alike] : accesses_) {
+            for (const NodeId reached : graph_.join_complements(alike.guards)) {
+                result_.accesses.push_back(alike.access);
+                result_.accesses.back().guard = graph_.both(reached, alike.happens);
             }
         }
         // Writes decide whether a launch can be split, so they have first call on the time allowed.
         std::ranges::stable_partition(
-            result.accesses, [](const Access& access) { return access.kind != AccessKind::read; });
-        return result;
+            result_.accesses, [](const Access& access) { return access.kind != AccessKind::read; });
+        judge_fences();
+        for (const auto& [instruction, argument] : loads_) {
+            if (!atomic_arguments_.contains(argument)) continue;
+            result_.polls.push_back({instruction, "a load of what atomics change"});
+        }
+        return std::move(result_);
     }
 
 private:
-    void object(const std::string& reason) {
-        if (reason.empty() || !whole_reason_.empty()) return;
-        whole_reason_ = reason;
-        const llvm::DebugLoc& location = instruction_->getDebugLoc();
-        if (location && location.getLine() != 0) {
-            whole_reason_ += " (line " + std::to_string(location.getLine()) + ")";
+    /// Accesses that differ only in their guards, such as stores in both arms of an `if`.
+    struct AlikeAccesses {
+        Access access;
+        /// A further condition, kept apart so that it does not hide complementary guards.
+        NodeId happens = 0;
+        std::vector<NodeId> guards;
+    };
+
+    void object(const std::string& reason) { object(reason, *instruction_); }
+
+    void object(const std::string& reason, const llvm::Instruction& culprit) {
+        if (result_.whole_reason.empty()) result_.whole_reason = reason + line_of(culprit);
+    }
+
+    /// A fence orders accesses for another group only if an atomic or a loop then looks for them.
+    void judge_fences() {
+        for (const Poll& fence : fences_) {
+            if (!atomic_arguments_.empty()) {
+                object("orders global memory with " + fence.name, *fence.instruction);
+            }
+            result_.polls.push_back(fence);
         }
     }
 
@@ -106,23 +133,32 @@ private:
         if (space == private_space || space == local_space || effect.size_bytes == 0) return;
         const Origins origins = origins_of(*effect.pointer);
         if (origins.buffers.empty() && !origins.untraced()) return;
-        if (effect.is_atomic) object("uses an atomic operation on global memory");
         if (effect.is_volatile) object("accesses global memory as volatile");
 
+        Access access = translator_.access_of(effect, block());
+        if (effect.kind == AccessKind::atomic) {
+            access.operation = operation_of_atomic(*instruction_);
+            if (access.operation == AtomicOperation::ordered) {
+                result_.polls.push_back({instruction_, "an atomic operation on global memory"});
+            }
+        }
+        const StoredType type = effect.kind == AccessKind::read
+                                    ? StoredType::other
+                                    : type_stored_by(*instruction_, effect);
         if (origins.foreign || (origins.stored && loose_.stores_foreign)) {
             object("uses a pointer that cannot be traced to an argument");
-            add_anywhere(loose_.all, effect.kind);
+            add_anywhere(loose_.all, access, type);
         } else if (origins.stored) {
-            add_anywhere(loose_.stored, effect.kind);
+            add_anywhere(loose_.stored, access, type);
         }
+        const NodeId guard = access.guard;
         for (const unsigned argument : origins.buffers) {
-            Access access = translator_.access_of(effect, block());
             access.argument = argument;
             if (!origins.is_one_buffer()) {
-                access.guard = graph_.both(
-                    access.guard, translator_.points_into(*effect.pointer, argument, block()));
+                access.guard =
+                    graph_.both(guard, translator_.points_into(*effect.pointer, argument, block()));
             }
-            record(access);
+            record(access, type, graph_.boolean(true));
         }
     }
 
@@ -132,29 +168,58 @@ private:
         const auto* image = llvm::dyn_cast<llvm::Argument>(call.image);
         if (!image) {
             object("uses an image that cannot be traced to an argument");
-            return add_anywhere(loose_.all, kind);
+            return add_anywhere(loose_.all, {.kind = kind});
         }
         const LoopId loop = translator_.loop_of(block());
         const NodeId guard = translator_.guard_of(block());
         const PixelAccess pixel = translator_.pixel_of(call, image->getArgNo(), block());
-        record({image->getArgNo(), kind, loop, guard, pixel.offset}, pixel.happens);
+        record({image->getArgNo(), kind, loop, guard, pixel.offset}, StoredType::other,
+               pixel.happens);
     }
 
-    void add_anywhere(const std::set<unsigned>& arguments, AccessKind kind) {
-        if (!anywhere_) anywhere_ = graph_.unknown(64, kernel_body);
-        for (const unsigned argument : arguments) {
-            record({argument, kind, kernel_body, graph_.boolean(true), *anywhere_});
+    void add_anything() {
+        result_.prints = true;
+        add_anywhere(loose_.all, {.kind = AccessKind::read});
+        add_anywhere(loose_.all, {.kind = AccessKind::atomic, .size_bytes = 4});
+        for (const std::uint32_t size : {1U, widest_vector_bytes}) {
+            add_anywhere(
+                loose_.all,
+                {.kind = AccessKind::possible_write, .size_bytes = size, .alignment_bytes = size});
         }
     }
 
-    void record(const Access& access) { record(access, graph_.boolean(true)); }
+    void add_anywhere(const std::set<unsigned>& arguments, Access access,
+                      StoredType type = StoredType::other) {
+        if (!anywhere_) anywhere_ = graph_.unknown(64, kernel_body);
+        access.loop = kernel_body;
+        access.guard = graph_.boolean(true);
+        access.offset = *anywhere_;
+        for (const unsigned argument : arguments) {
+            access.argument = argument;
+            record(access, type, graph_.boolean(true));
+        }
+    }
 
-    /// `happens` is a further condition, kept apart so that it does not hide complementary guards.
-    void record(const Access& access, NodeId happens) {
+    void record(const Access& access, StoredType type, NodeId happens) {
         if (graph_.constant_of(access.guard) == 0) return;
-        guards_[{access.kind, access.argument, access.loop, access.offset, access.size_bytes,
-                 happens}]
-            .push_back(access.guard);
+        if (access.kind == AccessKind::read) {
+            loads_.emplace_back(instruction_, access.argument);
+        } else {
+            note_written(access.argument, type);
+        }
+        if (access.kind == AccessKind::atomic) atomic_arguments_.insert(access.argument);
+        const std::tuple place{
+            access.kind,       access.argument,        access.loop,      access.offset,
+            access.size_bytes, access.alignment_bytes, access.operation, happens};
+        accesses_.try_emplace(place, AlikeAccesses{access, happens})
+            .first->second.guards.push_back(access.guard);
+    }
+
+    void note_written(std::uint32_t argument, StoredType type) {
+        std::vector<StoredType>& types = result_.stored_types;
+        if (types.size() <= argument) types.resize(argument + 1, StoredType::other);
+        const bool is_first = result_.written_arguments.insert(argument).second;
+        types[argument] = is_first || types[argument] == type ? type : StoredType::other;
     }
 
     const llvm::BasicBlock& block() const { return *instruction_->getParent(); }
@@ -164,21 +229,31 @@ private:
     LooseBuffers loose_;
     const llvm::Instruction* instruction_ = nullptr;
     std::optional<NodeId> anywhere_;
-    /// Accesses that differ only in their guards, such as stores in both arms of an `if`.
-    std::map<std::tuple<AccessKind, std::uint32_t, LoopId, NodeId, std::uint32_t, NodeId>,
-             std::vector<NodeId>>
-        guards_;
-    std::string whole_reason_;
+    std::map<std::tuple<AccessKind, std::uint32_t, LoopId, NodeId, std::uint32_t, std::uint32_t,
+                        AtomicOperation, NodeId>,
+             AlikeAccesses>
+        accesses_;
+    std::set<std::uint32_t> atomic_arguments_;
+    std::vector<std::pair<const llvm::Instruction*, std::uint32_t>>
+        loads_;  ///< With their argument.
+    std::vector<Poll> fences_;
+    CollectedAccesses result_;
 };
 
 }  // namespace
+
+std::string line_of(const llvm::Instruction& instruction) {
+    const llvm::DebugLoc& location = instruction.getDebugLoc();
+    if (!location || location.getLine() == 0) return {};
+    return " (line " + std::to_string(location.getLine()) + ")";
+}
 
 CollectedAccesses collect_accesses(const llvm::Function& kernel, Translator& translator) {
     Collector collector(kernel, translator);
     for (const llvm::Instruction& instruction : llvm::instructions(kernel)) {
         collector.visit(instruction);
     }
-    return collector.finish();
+    return std::move(collector).finish();
 }
 
 }  // namespace yoke::compiler

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "compiler/analysis/directives.hpp"
 #include "compiler/analysis/image_calls.hpp"
 
 namespace yoke::compiler {
@@ -58,6 +59,7 @@ Effects vector_transfer(const llvm::CallBase& call, llvm::StringRef name) {
     return {{.pointer = call.getArgOperand(stores ? 2 : 1),
              .kind = stores ? store_kind : AccessKind::read,
              .size_bytes = size,
+             .alignment_bytes = is_aligned ? size : element,
              .unit_bytes = size,
              .index = call.getArgOperand(stores ? 1 : 0)}};
 }
@@ -68,9 +70,11 @@ Effects second_result(const llvm::CallBase& call, bool is_int) {
     const auto* vector = llvm::dyn_cast<llvm::FixedVectorType>(type);
     const std::uint64_t lanes = vector ? vector->getNumElements() : 1;
     const std::uint64_t element = is_int ? 4 : size_of(type->getScalarType(), call);
+    const std::uint64_t size = (lanes == 3 ? 4 : lanes) * element;
     return {{.pointer = call.getArgOperand(call.arg_size() - 1),
              .kind = lanes == 3 ? AccessKind::possible_write : AccessKind::write,
-             .size_bytes = (lanes == 3 ? 4 : lanes) * element}};
+             .size_bytes = size,
+             .alignment_bytes = size}};
 }
 
 /// Pointers carry no type, so the element's is read from the mangled name: `PU3AS3Dv4_f`.
@@ -89,6 +93,7 @@ std::optional<Effects> async_copy(const llvm::CallBase& call, bool is_strided) {
     return Effects{{.pointer = call.getArgOperand(to_global ? 0 : 1),
                     .kind = to_global ? store_kind : AccessKind::read,
                     .size_bytes = size,
+                    .alignment_bytes = size,
                     .unit_bytes = size,
                     .count = call.getArgOperand(2),
                     .stride = is_strided ? call.getArgOperand(3) : nullptr,
@@ -105,10 +110,7 @@ Effects atomic_effects(const llvm::Instruction& instruction) {
     Effects effects;
     for (const llvm::Value* operand : instruction.operands()) {
         if (!operand->getType()->isPointerTy() || llvm::isa<llvm::Function>(operand)) continue;
-        for (const AccessKind kind : {AccessKind::read, AccessKind::possible_write}) {
-            effects.push_back(
-                {.pointer = operand, .kind = kind, .size_bytes = size, .is_atomic = true});
-        }
+        effects.push_back({operand, AccessKind::atomic, size, size});
     }
     return effects;
 }
@@ -130,11 +132,13 @@ std::optional<Effects> builtin_effects(const llvm::CallBase& call, std::string_v
 }
 
 Effects block_transfer(const llvm::MemIntrinsic& transfer) {
-    const auto effect = [&](const llvm::Value* pointer, AccessKind kind) {
+    const auto effect = [&](const llvm::Value* pointer, AccessKind kind,
+                            llvm::MaybeAlign alignment) {
         MemoryEffect result{.pointer = pointer, .kind = kind, .is_volatile = transfer.isVolatile()};
         const auto* length = llvm::dyn_cast<llvm::ConstantInt>(transfer.getLength());
         if (length && length->getValue().isIntN(31)) {
             result.size_bytes = length->getZExtValue();
+            result.alignment_bytes = alignment.valueOrOne().value();
         } else {
             result.count = transfer.getLength();
         }
@@ -142,9 +146,9 @@ Effects block_transfer(const llvm::MemIntrinsic& transfer) {
     };
     Effects effects;
     if (const auto* copy = llvm::dyn_cast<llvm::MemTransferInst>(&transfer)) {
-        effects.push_back(effect(copy->getRawSource(), AccessKind::read));
+        effects.push_back(effect(copy->getRawSource(), AccessKind::read, copy->getSourceAlign()));
     }
-    effects.push_back(effect(transfer.getRawDest(), AccessKind::write));
+    effects.push_back(effect(transfer.getRawDest(), AccessKind::write, transfer.getDestAlign()));
     return effects;
 }
 
@@ -163,7 +167,8 @@ std::optional<Effects> call_effects(const llvm::CallBase& call) {
         return builtin_effects(call, builtin->name);
     }
     // printf takes only literals for %s.
-    if (is_one_of(callee->getName(), {"printf", "__translate_sampler_initializer"})) {
+    if (is_one_of(callee->getName(), {"printf", "__translate_sampler_initializer"}) ||
+        is_directive_marker(call)) {
         return Effects{};
     }
     return std::nullopt;
@@ -198,6 +203,7 @@ std::optional<Effects> memory_effects_of(const llvm::Instruction& instruction) {
             {.pointer = store->getPointerOperand(),
              .kind = may_be_undefined(value) ? AccessKind::possible_write : AccessKind::write,
              .size_bytes = size_of(value.getType(), instruction),
+             .alignment_bytes = store->getAlign().value(),
              .is_volatile = store->isVolatile()}};
     }
     return instruction.mayReadOrWriteMemory() ? std::nullopt : std::optional(Effects{});

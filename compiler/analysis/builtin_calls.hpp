@@ -30,12 +30,12 @@ struct MemoryEffect {
     const llvm::Value* pointer = nullptr;
     AccessKind kind = AccessKind::read;
     std::uint64_t size_bytes = 1;
+    std::uint64_t alignment_bytes = 1;  ///< What the language promises of each piece.
     std::uint64_t unit_bytes = 1;
     const llvm::Value* index = nullptr;   ///< Null for 0.
     const llvm::Value* count = nullptr;   ///< Null for 1.
     const llvm::Value* stride = nullptr;  ///< Null for 1.
     bool is_volatile = false;
-    bool is_atomic = false;
     bool is_collective = false;  ///< The work-group does it once, together.
 };
 

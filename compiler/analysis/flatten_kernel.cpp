@@ -1,6 +1,7 @@
 #include "compiler/analysis/flatten_kernel.hpp"
 
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -10,6 +11,7 @@
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -21,6 +23,7 @@ namespace {
 
 constexpr std::size_t max_inlined_instructions = 400'000;
 constexpr int max_promotion_rounds = 4;
+constexpr int max_folding_rounds = 4;
 
 void inline_helpers(llvm::Function& kernel) {
     struct Site {
@@ -90,6 +93,35 @@ bool copy_changed_arguments(llvm::Function& kernel) {
     return copied;
 }
 
+/// Folds only what gives an integer from integers and null pointers, and so nothing that is
+/// undefined.
+void fold_constant(llvm::Instruction& instruction) {
+    const auto is_number = [](const llvm::Value* value) {
+        return llvm::isa_and_nonnull<llvm::ConstantInt, llvm::ConstantPointerNull>(value);
+    };
+    if (!llvm::isa<llvm::BinaryOperator, llvm::CastInst, llvm::ICmpInst, llvm::SelectInst>(
+            instruction) ||
+        !llvm::all_of(instruction.operand_values(), is_number)) {
+        return;
+    }
+    llvm::Constant* result =
+        llvm::ConstantFoldInstruction(&instruction, instruction.getModule()->getDataLayout());
+    if (is_number(result)) instruction.replaceAllUsesWith(result);
+}
+
+/// A helper's branches on its parameters are often settled once it is inlined.
+void remove_dead_branches(llvm::Function& kernel) {
+    bool changed = true;
+    for (int round = 0; changed && round < max_folding_rounds; ++round) {
+        changed = false;
+        for (llvm::BasicBlock& block : kernel) {
+            for (llvm::Instruction& instruction : block) fold_constant(instruction);
+            changed |= llvm::ConstantFoldTerminator(&block);
+        }
+        llvm::EliminateUnreachableBlocks(kernel);
+    }
+}
+
 void simplify_loops(llvm::Function& kernel) {
     llvm::DominatorTree dominators(kernel);
     llvm::LoopInfo loops(dominators);
@@ -106,6 +138,7 @@ void flatten_kernel(llvm::Function& kernel) {
     llvm::EliminateUnreachableBlocks(kernel);
     promote_variables(kernel);
     if (copy_changed_arguments(kernel)) promote_variables(kernel);
+    remove_dead_branches(kernel);
     simplify_loops(kernel);
 }
 

@@ -84,7 +84,7 @@ private:
         }
         for (const MemoryEffect& effect :
              memory_effects_of(instruction).value_or(std::vector<MemoryEffect>{})) {
-            if (effect.is_atomic || effect.is_collective) continue;
+            if (effect.kind == AccessKind::atomic || effect.is_collective) continue;
             Origins origins = origins_of(*effect.pointer);
             const bool is_local =
                 effect.pointer->getType()->getPointerAddressSpace() == local_space;

@@ -7,21 +7,25 @@ namespace {
 
 class Exporter {
 public:
-    explicit Exporter(const ExpressionGraph& graph) : graph_(graph) {}
+    Exporter(const ExpressionGraph& graph, const std::map<NodeId, BufferLoad>& elements)
+        : graph_(graph), elements_(elements) {}
 
-    AccessModel run(const std::vector<Access>& accesses) && {
-        for (Access access : accesses) {
-            access.loop = loop(access.loop);
-            access.guard = node(access.guard);
-            access.offset = node(access.offset);
-            model_.accesses.push_back(access);
-        }
+    AccessModel run(const std::vector<Access>& accesses, const std::vector<Access>& stated) && {
+        for (const Access& source : accesses) model_.accesses.push_back(access(source));
+        for (const Access& source : stated) model_.stated.push_back(access(source));
         while (finish_loop() || finish_recurrence()) {
         }
         return std::move(model_);
     }
 
 private:
+    Access access(Access exported) {
+        exported.loop = loop(exported.loop);
+        exported.guard = node(exported.guard);
+        exported.offset = node(exported.offset);
+        return exported;
+    }
+
     // Loops and recurrences refer to nodes that refer to them, so their own nodes are filled in
     // last.
     bool finish_loop() {
@@ -59,6 +63,11 @@ private:
             return node(*graph_.recurrence(exported).closed_form);
         }
         rename_loops(source, exported);
+        if (const auto load = elements_.find(source); load != elements_.end()) {
+            exported.op = Op::element;
+            exported.immediate = load->second.argument;
+            exported.operands[0] = load->second.offset;
+        }
         for (unsigned index = 0; index < operand_count(exported.op); ++index) {
             exported.operands[index] = node(exported.operands[index]);
             // The scopes enclose one another, and inner loops have higher numbers.
@@ -98,6 +107,7 @@ private:
     }
 
     const ExpressionGraph& graph_;
+    const std::map<NodeId, BufferLoad>& elements_;
     AccessModel model_;
     std::unordered_map<NodeId, NodeId> nodes_;
     std::unordered_map<LoopId, LoopId> loops_{{kernel_body, kernel_body}};
@@ -108,8 +118,10 @@ private:
 
 }  // namespace
 
-AccessModel export_model(const ExpressionGraph& graph, const std::vector<Access>& accesses) {
-    return Exporter(graph).run(accesses);
+AccessModel export_model(const ExpressionGraph& graph, const std::vector<Access>& accesses,
+                         const std::vector<Access>& stated,
+                         const std::map<NodeId, BufferLoad>& elements) {
+    return Exporter(graph, elements).run(accesses, stated);
 }
 
 }  // namespace yoke::compiler

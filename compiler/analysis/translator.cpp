@@ -64,7 +64,9 @@ Access Translator::access_of(const MemoryEffect& effect, const Block& place) {
                   .loop = loop_of(place),
                   .guard = guard_of(place),
                   .offset = integer(*effect.pointer, place),
-                  .size_bytes = static_cast<std::uint32_t>(effect.size_bytes)};
+                  .size_bytes = static_cast<std::uint32_t>(effect.size_bytes),
+                  .alignment_bytes = static_cast<std::uint32_t>(
+                      std::min<std::uint64_t>(effect.alignment_bytes, widest_vector_bytes))};
     const auto size = [&](const llvm::Value* operand) {
         return graph_.resize(integer(*operand, place), 64, Op::zext);
     };
@@ -89,6 +91,28 @@ NodeId Translator::integer(const llvm::Value& source, const Block& place) {
     return value(source, 0, place);
 }
 
+std::optional<BufferLoad> Translator::load_behind(NodeId id) {
+    const auto found = untranslated_.find(id);
+    if (found == untranslated_.end()) return std::nullopt;
+    const auto [source, lane] = found->second;
+    const auto* instruction = llvm::dyn_cast<llvm::Instruction>(source);
+    const unsigned width = graph_.width(id);
+    if (!instruction || !source->getType()->isIntOrIntVectorTy() || width < 8 ||
+        !llvm::isPowerOf2_32(width) || width != source->getType()->getScalarSizeInBits()) {
+        return std::nullopt;
+    }
+    const auto effects = memory_effects_of(*instruction);
+    if (!effects || effects->size() != 1) return std::nullopt;
+    const MemoryEffect& effect = effects->front();
+    const Origins origins = origins_of(*effect.pointer);
+    if (effect.kind != AccessKind::read || effect.is_volatile || !origins.is_one_buffer()) {
+        return std::nullopt;
+    }
+    const NodeId start = access_of(effect, *instruction->getParent()).offset;
+    return BufferLoad{*origins.buffers.begin(),
+                      graph_.binary(Op::add, start, graph_.constant(lane * width / 8))};
+}
+
 NodeId Translator::points_into(const llvm::Value& pointer, unsigned argument, const Block& place) {
     const NodeId object = value(pointer, object_lane, place);
     return graph_.binary(Op::equal, object, graph_.constant(argument));
@@ -109,6 +133,7 @@ NodeId Translator::value(const llvm::Value& source, Lane lane, const Block& plac
     }
     if (!node || graph_.height(*node) > max_value_height) {
         node = unknown(width_of(*source.getType()), home);
+        untranslated_[*node] = {&source, lane};
     }
     // Each use of an undefined constant may see another value.
     if (instruction) values_[{&source, lane}] = *node;

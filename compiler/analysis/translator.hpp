@@ -5,11 +5,13 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/Operator.h>
 
+#include <map>
 #include <optional>
 
 #include "compiler/analysis/builtin_calls.hpp"
 #include "compiler/analysis/expression_graph.hpp"
 #include "compiler/analysis/image_calls.hpp"
+#include "compiler/analysis/index_loads.hpp"
 
 namespace yoke::compiler {
 
@@ -26,6 +28,13 @@ public:
 
     ExpressionGraph& graph() { return graph_; }
 
+    /// An integer as it is seen in `place`. A pointer gives its offset into its object.
+    NodeId integer(const llvm::Value& source, const llvm::BasicBlock& place);
+    /// Whether the node is an `unknown` that stands for one of the kernel's values.
+    bool is_untranslated(NodeId id) const { return untranslated_.contains(id); }
+    /// Where such a node's value comes from, if it is an integer loaded from one buffer.
+    std::optional<BufferLoad> load_behind(NodeId id);
+
     /// The effect as an access to whichever object its pointer points into.
     Access access_of(const MemoryEffect& effect, const llvm::BasicBlock& place);
     /// What a read or a write touches in its image, which is the given argument.
@@ -34,6 +43,8 @@ public:
     NodeId points_into(const llvm::Value& pointer, unsigned argument,
                        const llvm::BasicBlock& place);
 
+    /// False when a `goto` enters a loop midway. No loop, branch or phi is then understood.
+    bool is_structured() const { return structured_; }
     /// The innermost loop around the block.
     LoopId loop_of(const llvm::BasicBlock& block);
     /// Whether an iteration of that loop runs the block.
@@ -49,8 +60,6 @@ private:
     static constexpr Lane object_lane = ~0U >> 1;
 
     // translator.cpp
-    /// An integer as it is seen in `place`. A pointer gives its offset into its object.
-    NodeId integer(const llvm::Value& source, const Block& place);
     NodeId value(const llvm::Value& source, Lane lane, const Block& place);
     std::optional<NodeId> translate(const llvm::Value& source, Lane lane, const Block& place);
     std::optional<NodeId> argument(const llvm::Argument& source, Lane lane);
@@ -95,9 +104,9 @@ private:
     ExpressionGraph& graph_;
     llvm::DominatorTree dominators_;
     llvm::LoopInfo loops_;
-    /// False when a `goto` enters a loop midway. No branch or phi is then understood.
     bool structured_ = false;
     llvm::DenseMap<std::pair<const llvm::Value*, Lane>, NodeId> values_;
+    std::map<NodeId, std::pair<const llvm::Value*, Lane>> untranslated_;
     llvm::DenseMap<const Block*, NodeId> local_conditions_;
     llvm::DenseMap<const llvm::Loop*, LoopId> loop_ids_;
     unsigned depth_ = 0;

@@ -3,6 +3,8 @@ yoke_library(yoke_summary
         access_model.cpp
         case.cpp
         footprint.cpp
+        footprint_builder.cpp
+        index_arrays.cpp
         integer_set.cpp
         interpreter.cpp
         interpreter_loops.cpp

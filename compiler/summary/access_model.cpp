@@ -15,6 +15,7 @@ bool has_valid_immediate(const AccessModel& model, const Node& node) {
         case Op::iteration:
         case Op::trips: return node.immediate != kernel_body && node.immediate < model.loops.size();
         case Op::carried: return node.immediate < model.recurrences.size();
+        case Op::element: return node.width % 8 == 0;
         default: return true;
     }
 }
@@ -44,11 +45,13 @@ bool is_well_formed(const AccessModel& model) {
         return recurrence.loop < loops && recurrence.first < nodes && recurrence.next < nodes;
     };
     const auto is_valid_access = [&](const Access& access) {
-        return access.kind <= AccessKind::possible_write && access.loop < loops &&
-               access.guard < nodes && access.offset < nodes && access.size_bytes > 0;
+        return access.kind <= AccessKind::atomic && access.loop < loops && access.guard < nodes &&
+               access.offset < nodes && access.size_bytes > 0 && access.alignment_bytes > 0 &&
+               access.operation <= AtomicOperation::ordered;
     };
     return loops > 0 && std::ranges::all_of(model.recurrences, is_valid_recurrence) &&
-           std::ranges::all_of(model.accesses, is_valid_access);
+           std::ranges::all_of(model.accesses, is_valid_access) &&
+           std::ranges::all_of(model.stated, is_valid_access);
 }
 
 }  // namespace yoke::compiler

@@ -4,6 +4,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "compiler/summary/footprint.hpp"
+
 namespace yoke::compiler {
 
 using NodeId = std::uint32_t;
@@ -34,6 +36,8 @@ enum class Op : std::uint8_t {
     zext,
     sext,
     trunc,
+    element,  ///< An `unknown` that is loaded at that offset from pointer argument `immediate`,
+              ///< which the kernel never writes through.
     // Two operands.
     add,
     sub,
@@ -101,19 +105,25 @@ struct Recurrence {
     NodeId next = 0;
 };
 
+/// The size of a `long16`. No buffer is sure to start on a larger boundary.
+constexpr std::uint32_t widest_vector_bytes = 128;
+
 enum class AccessKind : std::uint8_t {
     read,
     write,
     possible_write,  ///< A device may leave some of the bytes as they were.
+    atomic,
 };
 
 struct Access {
     std::uint32_t argument = 0;
     AccessKind kind = AccessKind::read;
-    LoopId loop = kernel_body;     ///< The innermost one around the access.
-    NodeId guard = 0;              ///< Whether an iteration of `loop` makes the access.
-    NodeId offset = 0;             ///< In bytes from where the argument points.
-    std::uint32_t size_bytes = 1;  ///< An access to an image takes one pixel instead.
+    LoopId loop = kernel_body;          ///< The innermost one around the access.
+    NodeId guard = 0;                   ///< Whether an iteration of `loop` makes the access.
+    NodeId offset = 0;                  ///< In bytes from where the argument points.
+    std::uint32_t size_bytes = 1;       ///< An access to an image takes one pixel instead.
+    std::uint32_t alignment_bytes = 1;  ///< What the language promises of the offset.
+    AtomicOperation operation = AtomicOperation::ordered;  ///< Of an atomic.
 };
 
 /// Operands come before their users, and loops after their parents.
@@ -122,6 +132,8 @@ struct AccessModel {
     std::vector<Loop> loops{Loop{}};
     std::vector<Recurrence> recurrences;
     std::vector<Access> accesses;
+    /// What directives say. They bound the accesses of their argument that read, or that write.
+    std::vector<Access> stated;
 };
 
 /// Whether every index and width is in range, which is all that evaluation relies on.

@@ -22,8 +22,14 @@ LinearForm Case::variable(const Interval& box) {
 
 LinearForm Case::opaque(const Interval& box) {
     LinearForm form = variable(box);
-    if (!form.is_constant()) opaque_variables_.push_back(form.terms.front().variable);
+    make_opaque(form);
     return form;
+}
+
+void Case::make_opaque(const LinearForm& variable) {
+    if (variable.is_constant()) return;
+    const VariableId id = variable.terms.front().variable;
+    opaque_variables_.insert(std::ranges::upper_bound(opaque_variables_, id), id);
 }
 
 bool Case::is_opaque(const LinearForm& form) const {

@@ -55,6 +55,8 @@ public:
     /// A variable that takes every value in `box`.
     LinearForm variable(const Interval& box);
     LinearForm opaque(const Interval& box);
+    /// For a variable that turns out to be bounded by opaque ones.
+    void make_opaque(const LinearForm& variable);
     bool is_opaque(const LinearForm& form) const;
 
     /// Narrows the case to the points at which the form lies in `allowed`.

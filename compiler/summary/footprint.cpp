@@ -1,10 +1,13 @@
 #include "compiler/summary/footprint.hpp"
 
+#include "compiler/summary/footprint_builder.hpp"
 #include "compiler/summary/interpreter.hpp"
 #include "compiler/summary/set_image.hpp"
 
 namespace yoke::compiler {
 namespace {
+
+using Piece = Offsets::Piece;
 
 constexpr int max_cases = 160;
 constexpr int max_failures = 256;
@@ -18,57 +21,6 @@ struct Effort {
 /// When an access passes a limit it is tried again with less precision.
 constexpr Effort efforts[] = {{true, true}, {true, false}, {false, false}};
 
-struct Offsets {
-    std::vector<ImagePiece> pieces;
-    bool bounded = true;
-};
-
-class FootprintBuilder {
-public:
-    explicit FootprintBuilder(const ArgumentValue& argument)
-        : buffer_{0, Wide{argument.buffer_size_bytes} - 1},
-          pixel_bytes_(argument.image.pixel_bytes) {}
-
-    const Interval& buffer() const { return buffer_; }
-
-    /// Whether an access of this kind could still change the footprint.
-    bool needs(AccessKind kind) const {
-        return !buffer_.empty() && (kind != AccessKind::read || !may_read_.covers(buffer_));
-    }
-
-    void add(const Access& access, const Offsets& offsets) {
-        if (!offsets.bounded) return add_anywhere(access.kind);
-        const Wide size = pixel_bytes_ != 0 ? pixel_bytes_ : access.size_bytes;
-        for (const auto& [values, bounds, exact] : offsets.pieces) {
-            Lattice bytes = values;
-            bytes.axes.push_back({1, size});
-            const Interval window = intersection(buffer_, {bounds.low, bounds.high + size - 1});
-            if (access.kind == AccessKind::write && exact) must_write_.add(bytes, window);
-            may(access.kind).add(std::move(bytes), window);
-        }
-    }
-
-    void add_anywhere(AccessKind kind) {
-        if (buffer_.empty()) return;
-        may(kind).add({0, {{1, buffer_.count()}}}, buffer_);
-        writes_unbounded_ |= kind != AccessKind::read;
-    }
-
-    Footprint finish() const {
-        return {may_read_.ranges(), may_write_.ranges(), must_write_.ranges(), writes_unbounded_};
-    }
-
-private:
-    RangeUnion& may(AccessKind kind) { return kind == AccessKind::read ? may_read_ : may_write_; }
-
-    Interval buffer_;
-    std::uint64_t pixel_bytes_;
-    RangeUnion may_read_{RangeUnion::Rounding::outward};
-    RangeUnion may_write_{RangeUnion::Rounding::outward};
-    RangeUnion must_write_{RangeUnion::Rounding::inward};
-    bool writes_unbounded_ = false;
-};
-
 /// Whether unknown values can take the offset to within one step of both ends of the buffer.
 bool roams(const Case& current, const LinearForm& offset, const Interval& buffer) {
     if (!current.is_opaque(offset)) return false;
@@ -76,41 +28,119 @@ bool roams(const Case& current, const LinearForm& offset, const Interval& buffer
     return reach.low <= 0 && reach.high + offset.content() > buffer.high;
 }
 
-Offsets offsets_of(Interpreter& interpreter, const Access& access, const Interval& buffer,
-                   const Effort& effort) {
-    Offsets offsets;
-    Choices choices;
-    int cases = 0;
-    do {
-        if (++cases > max_cases) throw TooComplex{};
-        Case current(choices, effort.fork);
-        const LinearForm offset = interpreter.offset_in(current, access, effort.unroll);
-        if (current.abandoned()) continue;
-        if (roams(current, offset, buffer)) return {.bounded = false};
-        const bool exact = current.exact() && !current.is_opaque(offset);
-        for (ImagePiece& piece : image_of(current.set(), offset)) {
-            piece.exact &= exact;
-            offsets.pieces.push_back(std::move(piece));
-        }
-    } while (choices.advance());
-    return offsets;
+/// For each node, whether an unknown value has a part in it whichever way its selects go.
+std::vector<bool> nodes_following_data(const AccessModel& model) {
+    std::vector<bool> follows;
+    follows.reserve(model.nodes.size());
+    for (const Node& node : model.nodes) {
+        const auto operands = std::span(node.operands).first(operand_count(node.op));
+        const auto operand_follows = [&](NodeId id) -> bool { return follows[id]; };
+        follows.push_back(
+            node.op == Op::select
+                ? std::ranges::all_of(operands.subspan(1), operand_follows)
+                : node.op == Op::unknown || node.op == Op::element ||
+                      (node.width > 1 && std::ranges::any_of(operands, operand_follows)));
+    }
+    return follows;
 }
 
-/// `failures` counts the attempts that passed a limit. Unwinding makes them slow, however few their
-/// steps.
-void add_access(Interpreter& interpreter, const Access& access, FootprintBuilder& builder,
-                int& failures) {
-    for (const Effort& effort : efforts) {
-        if (interpreter.steps() >= max_steps_per_evaluation || failures >= max_failures) break;
-        interpreter.limit_steps(interpreter.steps() + max_steps_per_attempt);
-        try {
-            return builder.add(access, offsets_of(interpreter, access, builder.buffer(), effort));
-        } catch (const TooComplex&) {
-            ++failures;
+class Evaluation {
+public:
+    Evaluation(const AccessModel& model, std::span<const ArgumentValue> arguments,
+               const GroupRange& groups, const IndexReader& read_indices)
+        : model_(model), interpreter_(model, arguments, groups) {
+        if (read_indices) indices_.emplace(read_indices, arguments);
+    }
+
+    void run(std::span<FootprintBuilder> builders) {
+        for (const Access& range : model_.stated) {
+            if (range.argument >= builders.size()) continue;
+            FootprintBuilder& builder = builders[range.argument];
+            builder.state(range, best_offsets_of(range, builder.buffer()));
+        }
+        const std::vector<bool> follows_data = nodes_following_data(model_);
+        for (const Access& access : model_.accesses) {
+            if (access.argument >= builders.size()) continue;
+            FootprintBuilder& builder = builders[access.argument];
+            if (builder.needs(access.kind, !follows_data[access.offset])) {
+                builder.add(access, best_offsets_of(access, builder.buffer()));
+            }
         }
     }
-    builder.add_anywhere(access.kind);
-}
+
+private:
+    /// Index arrays narrow an access, and make it neither known nor certain.
+    Offsets best_offsets_of(const Access& access, const Interval& buffer) {
+        const std::uint64_t elements_before = interpreter_.elements_met();
+        Offsets plain = offsets_of(access, buffer, nullptr);
+        if (!indices_ || interpreter_.elements_met() == elements_before) return plain;
+        const Interval reach = plain.bounded ? intersection(buffer, plain.bounds()) : buffer;
+        if (reach.empty()) return plain;
+
+        indices_->set_stake(reach.count() - 1 + access.size_bytes);
+        Offsets narrowed = offsets_of(access, buffer, &*indices_);
+        if (!narrowed.bounded) return plain;
+        const bool was_known = plain.bounded && std::ranges::all_of(plain.pieces, &Piece::known);
+        for (Piece& piece : narrowed.pieces) {
+            piece.known = was_known;
+            piece.exact = false;
+        }
+        return narrowed;
+    }
+
+    Offsets offsets_of(const Access& access, const Interval& buffer, IndexArrays* indices) {
+        for (const Effort& effort : efforts) {
+            if (interpreter_.steps() >= max_steps_per_evaluation || failures_ >= max_failures)
+                break;
+            interpreter_.limit_steps(interpreter_.steps() + max_steps_per_attempt);
+            try {
+                return attempt(access, buffer, indices, effort);
+            } catch (const TooComplex&) {
+                ++failures_;
+            }
+        }
+        return Offsets::anywhere();
+    }
+
+    Offsets attempt(const Access& access, const Interval& buffer, IndexArrays* indices,
+                    const Effort& effort) {
+        Offsets offsets;
+        Choices choices;
+        int cases = 0;
+        do {
+            if (++cases > max_cases) throw TooComplex{};
+            Case current(choices, effort.fork);
+            const LinearForm offset =
+                interpreter_.offset_in(current, access, effort.unroll, indices);
+            if (current.abandoned()) continue;
+            offsets.note_form(offset);
+            offsets.bounded &= !roams(current, offset, buffer);
+            if (offsets.bounded) {
+                add_pieces(current, offset, offsets.pieces);
+            } else if (access.kind == AccessKind::read || access.kind == AccessKind::atomic) {
+                break;  // Only a store's unit depends on the other cases.
+            }
+        } while (choices.advance());
+        return offsets;
+    }
+
+    static void add_pieces(const Case& current, const LinearForm& offset,
+                           std::vector<Piece>& pieces) {
+        const bool is_plain = !current.is_opaque(offset);
+        for (auto& [values, bounds, is_tight] : image_of(current.set(), offset)) {
+            const bool exact = is_plain && is_tight && current.exact();
+            // Without forks, guards are dropped that ids alone would have settled.
+            const bool known = exact || (is_plain && is_tight && current.may_fork());
+            pieces.push_back({std::move(values), bounds, exact, known});
+        }
+    }
+
+    const AccessModel& model_;
+    Interpreter interpreter_;
+    std::optional<IndexArrays> indices_;
+    /// Attempts that passed a limit. Unwinding makes them slow, however few their steps.
+    int failures_ = 0;
+};
 
 bool has_work_items(const GroupRange& groups) {
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -131,23 +161,15 @@ bool may_write_through(const KernelSummary& summary, std::size_t argument) {
 
 std::vector<Footprint> evaluate_footprints(const KernelSummary& summary,
                                            std::span<const ArgumentValue> arguments,
-                                           const GroupRange& groups, const IndexReader&) {
+                                           const GroupRange& groups,
+                                           const IndexReader& read_indices) {
     if (!has_work_items(groups)) return std::vector<Footprint>(arguments.size());
     std::vector<FootprintBuilder> builders(arguments.begin(), arguments.end());
 
     if (summary.accesses) {
-        Interpreter interpreter(*summary.accesses, arguments, groups);
-        int failures = 0;
-        for (const Access& access : summary.accesses->accesses) {
-            if (access.argument < builders.size() && builders[access.argument].needs(access.kind)) {
-                add_access(interpreter, access, builders[access.argument], failures);
-            }
-        }
+        Evaluation(*summary.accesses, arguments, groups, read_indices).run(builders);
     } else {
-        for (FootprintBuilder& builder : builders) {
-            builder.add_anywhere(AccessKind::read);
-            builder.add_anywhere(AccessKind::possible_write);
-        }
+        for (FootprintBuilder& builder : builders) builder.add_anything();
     }
 
     std::vector<Footprint> footprints;

@@ -12,7 +12,10 @@ Interpreter::Interpreter(const AccessModel& model, std::span<const ArgumentValue
       memos_(model.nodes.size()),
       bindings_(model.loops.size()) {}
 
-LinearForm Interpreter::offset_in(Case& current, const Access& access, bool unroll) {
+LinearForm Interpreter::offset_in(Case& current, const Access& access, bool unroll,
+                                  IndexArrays* indices) {
+    indices_ = indices;
+    elements_.clear();
     case_ = &current;
     ids_ = {};
     case_epoch_ = ++last_epoch_;
@@ -47,6 +50,7 @@ LinearForm Interpreter::evaluate(const Node& node) {
         case Op::zext: return number(node.operands[0], Sign::is_unsigned);
         case Op::sext: return number(node.operands[0], Sign::is_signed);
         case Op::trunc: return word(node.operands[0]);
+        case Op::element: return element(node);
         case Op::equal: return bit(case_->is_zero(difference(node)));
         case Op::uless:
         case Op::sless: return bit(case_->is_non_negative(difference(node) - 1));
@@ -100,6 +104,29 @@ LinearForm Interpreter::argument(const Node& node) {
     std::uint64_t value = 0;
     std::memcpy(&value, bytes.data() + offset, size);
     return {value};
+}
+
+/// Only an answer shows that the array does not change during the launch, and so that two loads
+/// from one place agree. A loop's bound is often loaded again in every iteration.
+LinearForm Interpreter::element(const Node& node) {
+    ++elements_met_;
+    if (!indices_) return arithmetic(node).any_word();
+    const LinearForm offset = case_->set().simplified(number(node.operands[0], Sign::is_signed));
+    if (case_->abandoned()) return {};
+    for (const Element& known : elements_) {
+        if (known.argument == node.immediate && known.width == node.width &&
+            case_->set().simplified(known.offset) == offset) {
+            return known.value;
+        }
+    }
+    const std::uint32_t width_bytes = node.width / 8;
+    const bool is_aligned = common_divisor(offset.content(), offset.constant) % width_bytes == 0;
+    const std::optional<Interval> bounds =
+        is_aligned ? indices_->bounds(node.immediate, width_bytes, case_->set().range(offset))
+                   : std::nullopt;
+    if (!bounds) return arithmetic(node).any_word();
+    elements_.push_back({node.immediate, node.width, offset, case_->opaque(*bounds)});
+    return elements_.back().value;
 }
 
 LinearForm Interpreter::work_item_id(const Node& node) {

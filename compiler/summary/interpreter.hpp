@@ -7,6 +7,7 @@
 
 #include "compiler/summary/access_model.hpp"
 #include "compiler/summary/footprint.hpp"
+#include "compiler/summary/index_arrays.hpp"
 #include "compiler/summary/word_arithmetic.hpp"
 
 namespace yoke::compiler {
@@ -20,7 +21,11 @@ public:
 
     /// Narrows a new case to the points that make the access, and returns the access's offset at
     /// each. With `unroll`, loops that have recurrences are followed an iteration at a time.
-    LinearForm offset_in(Case& current, const Access& access, bool unroll);
+    /// Without `indices`, an element of an index array may have any value.
+    LinearForm offset_in(Case& current, const Access& access, bool unroll, IndexArrays* indices);
+
+    /// How often an element of an index array has been needed, over all cases.
+    std::uint64_t elements_met() const { return elements_met_; }
 
     /// How many nodes have been visited, over all cases.
     std::uint64_t steps() const { return steps_; }
@@ -49,6 +54,13 @@ private:
         LinearForm first;
         Wide slope = 0;
     };
+    /// An element of an index array whose bounds are known.
+    struct Element {
+        std::uint64_t argument = 0;
+        unsigned width = 0;
+        LinearForm offset;
+        LinearForm value;
+    };
     class Visit;
 
     // interpreter.cpp
@@ -57,6 +69,7 @@ private:
     LinearForm evaluate(const Node& node);
     LinearForm leaf(const Node& node);
     LinearForm argument(const Node& node);
+    LinearForm element(const Node& node);
     LinearForm work_item_id(const Node& node);
     LinearForm binary(const Node& node);
     LinearForm bitwise(const Node& node);
@@ -88,6 +101,9 @@ private:
 
     Case* case_ = nullptr;
     std::array<std::optional<LinearForm>, 6> ids_;
+    IndexArrays* indices_ = nullptr;
+    std::vector<Element> elements_;
+    std::uint64_t elements_met_ = 0;
     std::vector<Memo> memos_;
     std::vector<Binding> bindings_;
     std::uint64_t last_epoch_ = 0;

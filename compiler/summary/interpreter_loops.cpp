@@ -71,11 +71,14 @@ bool Interpreter::enter_counted(LoopId loop) {
     std::ranges::sort(trends, {}, &Trend::slope);
     const LinearForm iteration = case_->variable(any_iteration);
     bool ends = false;
+    bool ends_on_data = false;
     for (const Trend& trend : trends) {
         const bool confirmed = confirm(loop, trend, iteration);
         understood &= confirmed;
         ends |= confirmed && trend.slope < 0;
+        ends_on_data |= confirmed && trend.slope < 0 && case_->is_opaque(trend.first);
     }
+    if (ends_on_data) case_->make_opaque(iteration);
     if (!understood || !ends) case_->lose_exactness();
     bind(loop, ends ? iteration : case_->opaque(any_iteration));
     return ends;

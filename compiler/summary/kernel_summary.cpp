@@ -12,7 +12,7 @@ namespace yoke::compiler {
 namespace {
 
 /// Seeds the checksum, so that a summary of another version reads as damaged.
-constexpr std::uint64_t format_version = 2;
+constexpr std::uint64_t format_version = 3;
 
 template <class T>
 concept Scalar = std::is_integral_v<T> || std::is_enum_v<T>;
@@ -33,13 +33,15 @@ void fields(auto& archive, MaybeConst<Recurrence> auto& recurrence) {
 }
 void fields(auto& archive, MaybeConst<Access> auto& access) {
     archive(access.argument, access.kind, access.loop, access.guard, access.offset,
-            access.size_bytes);
+            access.size_bytes, access.alignment_bytes, access.operation);
 }
 void fields(auto& archive, MaybeConst<AccessModel> auto& model) {
-    archive(model.nodes, model.loops, model.recurrences, model.accesses);
+    archive(model.nodes, model.loops, model.recurrences, model.accesses, model.stated);
 }
 void fields(auto& archive, MaybeConst<KernelSummary> auto& summary) {
-    archive(summary.whole_reason, summary.needs_lockstep, summary.footprint_arguments);
+    archive(summary.whole_reason, summary.needs_lockstep, summary.footprint_arguments,
+            summary.prints, summary.index_arguments, summary.stored_types,
+            summary.ignored_directives);
 }
 
 struct Writer {

@@ -39,6 +39,9 @@ struct KernelSummary {
 
     /// By argument: the floating-point type of all that is stored through it. May be short.
     std::vector<StoredType> stored_types;
+
+    /// For each directive whose range cannot be computed, its argument and why.
+    std::vector<std::string> ignored_directives;
 };
 
 std::string serialize(const KernelSummary& summary);

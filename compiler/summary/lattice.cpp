@@ -15,12 +15,6 @@ Wide span_of(const Axis& axis) {
     return checked_product(axis.stride, axis.count - 1);
 }
 
-Interval bounds_of(const Lattice& lattice) {
-    Wide last = lattice.offset;
-    for (const Axis& axis : lattice.axes) last = checked(last + span_of(axis));
-    return {lattice.offset, last};
-}
-
 Lattice run_of(const Interval& bytes) {
     return {bytes.low, {{1, bytes.count()}}};
 }
@@ -98,6 +92,12 @@ std::optional<Lattice> join(const Lattice& left, const Lattice& right) {
 }
 
 }  // namespace
+
+Interval bounds_of(const Lattice& lattice) {
+    Wide last = lattice.offset;
+    for (const Axis& axis : lattice.axes) last = checked(last + span_of(axis));
+    return {lattice.offset, last};
+}
 
 void RangeUnion::add(Lattice bytes, const Interval& window) {
     add_unrolled(std::move(bytes), window, max_pieces);

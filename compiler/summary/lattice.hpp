@@ -18,6 +18,9 @@ struct Lattice {
     std::vector<Axis> axes;
 };
 
+/// The least and the greatest of its points.
+Interval bounds_of(const Lattice& lattice);
+
 /// A union of lattices of bytes, kept as few StridedRanges.
 class RangeUnion {
 public:
@@ -31,6 +34,8 @@ public:
 
     /// Whether one range holds all of `window`.
     bool covers(const Interval& window) const;
+
+    const std::vector<Lattice>& members() const { return members_; }
 
     /// In order of offset.
     std::vector<StridedRange> ranges() const;

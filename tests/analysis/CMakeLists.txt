@@ -1,10 +1,12 @@
 yoke_test(analysis_tests
     SOURCES
         analysed_kernel.cpp
+        atomics_test.cpp
         footprint_test.cpp
         generated_kernel_test.cpp
         image_footprint_test.cpp
         kernel_generator.cpp
+        stores_test.cpp
         summary_test.cpp
     USES yoke_compiler_client yoke_summary fmt::fmt)
 add_dependencies(analysis_tests yoke-compile)

@@ -36,20 +36,23 @@ void mark(const StridedRange& range, std::size_t steps, std::uint64_t offset, By
 
 KernelSummary analyse(const std::string& source, const std::string& options) {
     static const EmptyCache cache;
-    const CompilerClient client(YOKE_COMPILE_PATH, cache.folder,
-                                {{"cl_khr_fp64", "__opencl_c_fp64", "__opencl_c_int64",
-                                  "__opencl_c_images", "cl_khr_byte_addressable_store"}});
+    const CompilerClient client(
+        YOKE_COMPILE_PATH, cache.folder,
+        {{"cl_khr_fp64", "__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images",
+          "cl_khr_byte_addressable_store", "cl_khr_int64_base_atomics",
+          "cl_khr_int64_extended_atomics", "cl_khr_global_int32_base_atomics"}});
     const CompiledProgram program = client.build(source, options);
     if (program.outcome != BuildOutcome::built) throw std::runtime_error(program.log + source);
     return client.analyse(program, "k");
 }
 
 std::vector<Footprint> evaluate(const KernelSummary& summary,
-                                const std::vector<Argument>& arguments, const GroupRange& groups) {
+                                const std::vector<Argument>& arguments, const GroupRange& groups,
+                                const IndexReader& read_indices) {
     std::vector<ArgumentValue> values;
     values.reserve(arguments.size());
     for (const auto& [bytes, size, image] : arguments) values.push_back({bytes, size, image});
-    return evaluate_footprints(summary, values, groups);
+    return evaluate_footprints(summary, values, groups, read_indices);
 }
 
 Bytes bytes_in(const std::vector<StridedRange>& ranges, std::uint64_t size_bytes) {

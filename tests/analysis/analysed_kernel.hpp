@@ -30,7 +30,8 @@ Argument value(const T& contents) {
 }
 
 std::vector<Footprint> evaluate(const KernelSummary& summary,
-                                const std::vector<Argument>& arguments, const GroupRange& groups);
+                                const std::vector<Argument>& arguments, const GroupRange& groups,
+                                const IndexReader& read_indices = {});
 
 /// Which of a buffer's bytes the ranges hold. Fails the test if they are malformed.
 std::vector<bool> bytes_in(const std::vector<StridedRange>& ranges, std::uint64_t size_bytes);

@@ -27,9 +27,9 @@ TEST(WholeReasons, NameTheCauseAndItsLine) {
         const char* cause;
         const char* prelude = "";
     } examples[] = {
-        {"atomic_inc(p + 1);", "atomic"},
+        {"while (atomic_xchg(p, 1));", "atomic"},
         {"*(volatile global int*)p = 1;", "volatile"},
-        {"mem_fence(CLK_GLOBAL_MEM_FENCE);", "mem_fence"},
+        {"mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_inc(p);", "mem_fence"},
         {"total += n;", "total", "global int total;"},
         {"__asm__ volatile(\"\");", "assembly"},
         {"*(global int*)(size_t)p[0] = 1;", "pointer"},
@@ -47,19 +47,14 @@ TEST(WholeReasons, RecursionTouchesEverything) {
     EXPECT_TRUE(evaluate(summary, {buffer()}, {})[0].writes_unbounded);
 }
 
-TEST(WholeReasons, AtomicsStillHaveFootprints) {
-    const Footprint footprint = evaluate(analyse_body("atomic_inc(p + 1);"), {buffer()}, {})[0];
-    EXPECT_EQ(describe(footprint.may_read), "4+4");
-    EXPECT_EQ(describe(footprint.may_write), "4+4");
-    EXPECT_EQ(describe(footprint.must_write), "");
-}
-
 TEST(WholeReasons, NoneForPrintfLocalAtomicsAndBarriers) {
     const KernelSummary summary = analyse_body(
         "atomic_inc(t); mem_fence(CLK_LOCAL_MEM_FENCE); barrier(CLK_GLOBAL_MEM_FENCE);"
         "printf(\"%d %s\", t[0], \"text\");");
     EXPECT_EQ(summary.whole_reason, "");
     EXPECT_FALSE(summary.needs_lockstep);
+    EXPECT_TRUE(summary.prints);
+    EXPECT_FALSE(analyse_body("p[0] = 1;").prints);
 }
 
 constexpr const char* sync = "#define SYNC barrier(CLK_LOCAL_MEM_FENCE);";

@@ -38,7 +38,7 @@ TEST_F(Cache, HitStartsNoProcessAndGivesTheSameProgram) {
 
 TEST_F(Cache, EachKernelIsAnalysedOnce) {
     const CompiledProgram program =
-        built(plain_kernel + "kernel void count(global int* a) { *a = atomic_inc(a); }");
+        built(plain_kernel + "kernel void count(global int* a) { while (atomic_inc(a)); }");
     for (int round = 0; round < 2; ++round) {
         EXPECT_EQ(client().analyse(program, "k").whole_reason, "");
         EXPECT_NE(client().analyse(program, "count").whole_reason, "");

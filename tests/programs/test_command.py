@@ -81,7 +81,7 @@ class Explain(ProgramTest):
             "    int x = get_global_id(0), y = get_global_id(1);\n"
             "    out[x * n + y] = in[y * n + x];\n"
             "}\n"
-            "kernel void count(global int* total) { atomic_inc(total); }\n"
+            "kernel void count(global int* total) { while (atomic_inc(total)); }\n"
         )
         text = self.succeed(YOKE, "explain", file).stdout
         self.assertIn("turn, for 1024 x 1024 work-items in groups of 16 x 16, n = 1024", text)

@@ -18,7 +18,7 @@ class Workloads(ProgramTest):
         self.assertEqual(hashes(result), hashes(self.on_driver(POCL, *CHECK_ALL)))
         self.assert_regular_kernels_split(kernels)
         self.assertTrue(all(member["groups"] > 1000 for member in members), members)
-        self.assertIn("atomic", kernels["histogram"]["whole_reason"])
+        self.assertEqual(kernels["histogram"]["split_launches"], 0)
 
     def test_are_right_on_the_engine_with_no_driver(self):
         _, members, _ = self.on_yoke(("--vendors", self.folder), *CHECK_ALL)
