@@ -42,6 +42,7 @@ find_file(YOKE_OPENCL_C_HEADER opencl-c-base.h
 
 add_executable(yoke-compile
     frontend/clang_session.cpp
+    frontend/read_accesses.cpp
     frontend/read_outline.cpp
     frontend/read_symbols.cpp
     frontend/resolve_source.cpp
@@ -51,6 +52,7 @@ add_executable(yoke-compile
     frontend/build_program.cpp
     frontend/recording_files.cpp
     frontend/source_writer.cpp
+    frontend/window_kernel.cpp
     link/bindings.cpp
     link/join_units.cpp
     link/link_program.cpp
@@ -58,11 +60,14 @@ add_executable(yoke-compile
     native/optional_passes.cpp
     rewrite/engine_needs.cpp
     rewrite/outline.cpp
+    rewrite/parameters.cpp
     rewrite/portability.cpp
     rewrite/source_edits.cpp
+    rewrite/source_lines.cpp
     rewrite/split_rewriter.cpp
-    rewrite/unreached.cpp)
-yoke_embed(yoke-compile "${YOKE_OPENCL_C_HEADER}" rewrite/share_queries.cl)
+    rewrite/unreached.cpp
+    rewrite/window_rewriter.cpp)
+yoke_embed(yoke-compile "${YOKE_OPENCL_C_HEADER}" rewrite/share_queries.cl rewrite/window_places.cl)
 target_include_directories(yoke-compile PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(yoke-compile PRIVATE
     yoke_analysis yoke_cpu ${YOKE_CLANG_LIBRARY} yoke_llvm yoke_xxhash)

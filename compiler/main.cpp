@@ -18,6 +18,7 @@
 #include "compiler/cpu/pipeline.hpp"
 #include "compiler/frontend/build_program.hpp"
 #include "compiler/frontend/clang_session.hpp"
+#include "compiler/frontend/window_kernel.hpp"
 #include "compiler/link/link_program.hpp"
 
 namespace yoke::compiler {
@@ -68,6 +69,7 @@ Reply answer(const Request& request) {
         case RequestKind::link: return link_program(request);
         case RequestKind::analyse: return analyse(request);
         case RequestKind::native: return build_native(request);
+        case RequestKind::window: return window_kernel(request);
     }
     throw std::invalid_argument("unknown kind of request");
 }

@@ -35,6 +35,7 @@ yoke_library(yoke_core
             core/pacer.cpp
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
             core/share_submitter.cpp core/stats.cpp core/strided_region.cpp core/image.cpp
+            core/windowed_code.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 
 add_library(yoke MODULE

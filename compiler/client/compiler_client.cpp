@@ -103,6 +103,20 @@ KernelSummary CompilerClient::analyse(const CompiledProgram& program,
     }
 }
 
+WindowedKernel CompilerClient::window_source(const CompiledProgram& program,
+                                             const std::string& kernel_name,
+                                             const WindowForm& form) const {
+    Request request{RequestKind::window,
+                    form.takes_share ? program.split_source : program.whole_source,
+                    program.member_options, dialect_.features, kernel_name};
+    request.window_form = form;
+    try {
+        return ask(executable_, ReplyCache(cache_folder_), request, wire::decode<WindowedKernel>);
+    } catch (const CompilerFailure& failure) {
+        return {.refusal = failure.what()};
+    }
+}
+
 NativeBuild CompilerClient::build_native(const std::string& source, const std::string& options,
                                          const std::string& kernel_name,
                                          const Specialisation& specialisation) const {

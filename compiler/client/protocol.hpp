@@ -7,7 +7,9 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/client/directive.hpp"
 #include "compiler/client/units.hpp"
+#include "compiler/client/windows.hpp"
 #include "compiler/client/wire.hpp"
 #include "compiler/native/native_image.hpp"
 #include "compiler/summary/program.hpp"
@@ -17,7 +19,7 @@
 namespace yoke::compiler {
 
 /// Raise it with any change to a message or to a cache entry.
-constexpr std::string_view protocol_argument = "--serve=5";
+constexpr std::string_view protocol_argument = "--serve=6";
 
 /// The limit on a program's source, on each file it includes, and on its resolved text.
 constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
@@ -28,6 +30,7 @@ enum class RequestKind : std::uint8_t {
     native,   ///< The answer is an encoded NativeImage.
     compile,  ///< The answer is an encoded Translation.
     link,     ///< The answer is an encoded Translation.
+    window,   ///< The answer is an encoded WindowedKernel.
 };
 
 /// What only a request for native code needs.
@@ -47,6 +50,8 @@ struct Request {
     NativeRequest native;
     std::vector<EmbeddedHeader> headers;  ///< To compile with.
     std::vector<Unit> units;              ///< To link.
+    std::vector<Directive> directives;    ///< To check, or to analyse with.
+    WindowForm window_form;
 };
 
 /// A path that the preprocessor looked at, found or not. A relative one stays relative, so it is
@@ -65,7 +70,21 @@ struct Reply {
 
 void fields(auto& archive, Request& request) {
     archive(request.kind, request.source, request.options, request.features, request.kernel_name,
-            request.native, request.headers, request.units);
+            request.native, request.headers, request.units, request.directives,
+            request.window_form);
+}
+
+void fields(auto& archive, Directive& directive) {
+    auto& [kernel_name, text, file, line] = directive;
+    archive(kernel_name, text, file, line);
+}
+
+void fields(auto& archive, WindowForm& form) {
+    archive(form.takes_share, form.pitched_arguments);
+}
+
+void fields(auto& archive, WindowedKernel& kernel) {
+    archive(kernel.source, kernel.refusal, kernel.alignment_bytes);
 }
 
 void fields(auto& archive, EmbeddedHeader& header) {

@@ -92,7 +92,7 @@ CompiledProgram rewrite(const std::string& text, const CheckedSource& checked) {
         edits.add_prologue("#pragma clang diagnostic ignored \"-W" + name + "\"\n");
     }
     make_portable(*checked.outline, edits);
-    drop_unreached_bodies(*checked.outline, edits);
+    drop_unreached_bodies(*checked.outline, checked.outline->kernels, edits);
     program.whole_source = edits.apply();
 
     program.kernels = rewrite_for_shares(*checked.outline, edits);

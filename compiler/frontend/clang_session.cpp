@@ -373,4 +373,13 @@ bool ClangSession::failed() const {
     return clang_->getDiagnostics().hasErrorOccurred();
 }
 
+std::string first_error(const std::string& source, BuildOptions options,
+                        const std::vector<std::string>& features) {
+    options.hide_warnings = true;
+    options.warnings_are_errors = false;
+    ClangSession session(source, options, features);
+    session.parse([](const ParsedProgram& /*program*/) {});
+    return session.failed() ? session.log().substr(0, session.log().find('\n')) : "";
+}
+
 }  // namespace yoke::compiler

@@ -77,4 +77,8 @@ private:
     std::unique_ptr<clang::CompilerInstance> clang_;
 };
 
+/// The first line of the first error in a resolved source. Empty if it has none.
+std::string first_error(const std::string& source, BuildOptions options,
+                        const std::vector<std::string>& features);
+
 }  // namespace yoke::compiler

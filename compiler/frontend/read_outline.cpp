@@ -129,6 +129,9 @@ public:
         }
         if (declaration == body_ && declaration->hasAttr<clang::OpenCLKernelAttr>()) {
             function.kernel = describe_kernel(*declaration);
+            for (const clang::ParmVarDecl* parameter : declaration->parameters()) {
+                function.parameter_names.push_back(span(parameter->getLocation()));
+            }
             outline_.kernels.push_back(*id);
         }
         return true;

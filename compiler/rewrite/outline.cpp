@@ -2,6 +2,13 @@
 
 namespace yoke::compiler {
 
+std::optional<FunctionId> find_kernel(const Outline& outline, const std::string& name) {
+    for (const FunctionId id : outline.kernels) {
+        if (outline.functions[id].name == name) return id;
+    }
+    return std::nullopt;
+}
+
 std::vector<std::string> spread_to_callers(const Outline& outline, std::vector<std::string> notes) {
     std::vector<std::vector<FunctionId>> callers(notes.size());
     for (const Call& call : outline.calls) {

@@ -32,8 +32,9 @@ using FunctionId = std::size_t;
 struct Function {
     std::string name;
     std::vector<Declaration> declarations;
-    std::optional<TokenSpan> body;          ///< From brace to brace.
-    std::optional<KernelSignature> kernel;  ///< Of a kernel that is defined.
+    std::optional<TokenSpan> body;           ///< From brace to brace.
+    std::optional<KernelSignature> kernel;   ///< Of a kernel that is defined.
+    std::vector<TokenSpan> parameter_names;  ///< In that kernel's definition.
     bool has_parameters = false;
     bool is_static = false;
     bool has_builtin_name = false;
@@ -63,6 +64,8 @@ struct Outline {
     /// Some function is named by `alias`, `asm` or `cleanup`, which `calls` does not show.
     bool has_hidden_calls = false;
 };
+
+std::optional<FunctionId> find_kernel(const Outline& outline, const std::string& name);
 
 /// Takes one note for each function, and gives each function with an empty note that of some
 /// function that it calls, directly or not.

@@ -21,8 +21,25 @@ std::string SourceEdits::fresh_name(std::string_view stem) const {
     return prefix_ + std::string(stem);
 }
 
+std::string SourceEdits::with_fresh_names(std::string_view code) const {
+    std::string text;
+    for (const char letter : code) text += letter == '$' ? prefix_ : std::string(1, letter);
+    return text;
+}
+
 void SourceEdits::replace(const TokenSpan& token, std::string text) {
-    by_offset_[token.offset] = {token.length, std::move(text)};
+    by_place_[{token.offset, Stage::replacement, 0, 0}] = {token.length, std::move(text)};
+}
+
+void SourceEdits::surround(const TokenSpan& code, std::string before, std::string after) {
+    const auto length = static_cast<std::ptrdiff_t>(code.length);
+    const std::ptrdiff_t age = std::ssize(by_place_);
+    by_place_[{code.offset, Stage::opening, -length, age}] = {0, std::move(before)};
+    by_place_[{code.offset + code.length, Stage::closing, length, -age}] = {0, std::move(after)};
+}
+
+void SourceEdits::insert(std::size_t offset, std::string text) {
+    by_place_[{offset, Stage::insertion, 0, std::ssize(by_place_)}] = {0, std::move(text)};
 }
 
 void SourceEdits::replace_lines(const TokenSpan& code, std::string text) {
@@ -41,7 +58,8 @@ void SourceEdits::replace_lines(const TokenSpan& code, std::string text) {
 std::string SourceEdits::apply() const {
     std::string result = prologue_;
     std::size_t copied = 0;
-    for (const auto& [offset, replacement] : by_offset_) {
+    for (const auto& [place, replacement] : by_place_) {
+        const std::size_t offset = std::get<0>(place);
         if (offset < copied) continue;
         result += source_.substr(copied, offset - copied);
         result += replacement.text;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/rewrite/parameters.hpp"
+
 namespace yoke::compiler {
 namespace {
 
@@ -15,32 +17,8 @@ constexpr std::string_view share_queries[] = {
     "get_group_id",         "get_num_groups",
 };
 
-/// The least CL_DEVICE_MAX_PARAMETER_SIZE that OpenCL allows.
-constexpr std::uint64_t max_parameter_bytes = 1024;
-
 bool is_share_query(const Call& call) {
     return !call.to && std::ranges::count(share_queries, call.name) > 0;
-}
-
-std::uint64_t parameter_bytes(const KernelSignature& kernel) {
-    std::uint64_t total = 0;
-    for (const ArgumentInfo& argument : kernel.arguments) {
-        total += std::max<std::uint64_t>(argument.size_bytes, sizeof(std::uint64_t));
-    }
-    return total;
-}
-
-/// Why a function cannot take one more parameter, or nothing.
-std::string parameter_obstacle(const Function& function) {
-    for (const Declaration& head : function.declarations) {
-        if (!head.closing_parenthesis)
-            return "'" + function.name + "' is declared through a typedef";
-    }
-    if (function.kernel &&
-        parameter_bytes(*function.kernel) + sizeof(ShareArgument) > max_parameter_bytes) {
-        return "the arguments of '" + function.name + "' leave no room for one more";
-    }
-    return {};
 }
 
 class SplitRewriter {
@@ -56,14 +34,15 @@ public:
             const Function& function = outline.functions[id];
             const bool check_parameters =
                 function.hidden_behaviour.empty() && !queries_[id].empty();
-            failures_.push_back(check_parameters ? parameter_obstacle(function)
-                                                 : function.hidden_behaviour);
+            failures_.push_back(check_parameters
+                                    ? parameter_obstacle(function, sizeof(ShareArgument))
+                                    : function.hidden_behaviour);
         }
         failures_ = spread_to_callers(outline, std::move(failures_));
     }
 
     std::vector<KernelSignature> run() {
-        add_query_functions();
+        edits_.add_prologue(edits_.with_fresh_names(query_functions));
         for (FunctionId id = 0; id < queries_.size(); ++id) {
             if (takes_share(id)) add_parameter(id);
         }
@@ -83,33 +62,21 @@ private:
         return id && !queries_[*id].empty() && failures_[*id].empty();
     }
 
-    void add_query_functions() {
-        const std::string prefix = edits_.fresh_name("");
-        std::string text;
-        for (const char letter : query_functions) {
-            text += letter == '$' ? prefix : std::string(1, letter);
-        }
-        edits_.add_prologue(text);
-    }
-
     void add_parameter(FunctionId id) {
         const Function& function = outline_.functions[id];
-        for (const Declaration& head : function.declarations) {
-            separate_overload(id, head.name);
-            if (head.void_parameter) edits_.replace(*head.void_parameter, "");
-            append(*head.closing_parenthesis, function.has_parameters, type_ + ' ' + share_);
-        }
+        for (const Declaration& head : function.declarations) separate_overload(id, head.name);
+        append_parameters(function, type_ + ' ' + share_, edits_);
     }
 
     void rewrite(const Call& call) {
         if (takes_share(call.to)) {
             separate_overload(*call.to, call.token);
             // A caller without a share is never run as one, or does not evaluate the call.
-            append(call.closing_parenthesis, outline_.functions[*call.to].has_parameters,
-                   takes_share(call.from) ? share_ : "(" + type_ + ")(0)");
+            append_arguments(call, outline_.functions[*call.to].has_parameters,
+                             takes_share(call.from) ? share_ : "(" + type_ + ")(0)", edits_);
         } else if (is_share_query(call) && takes_share(call.from)) {
             edits_.replace(call.token, edits_.fresh_name(call.name));
-            append(call.closing_parenthesis, call.name != "get_global_linear_id", share_);
+            append_arguments(call, call.name != "get_global_linear_id", share_, edits_);
         }
     }
 
@@ -118,10 +85,6 @@ private:
         const Function& function = outline_.functions[id];
         if (function.kernel) return;
         edits_.replace(name, edits_.fresh_name(std::to_string(id) + '_' + function.name));
-    }
-
-    void append(const TokenSpan& closing_parenthesis, bool after_others, const std::string& item) {
-        edits_.replace(closing_parenthesis, (after_others ? ", " : "") + item + ')');
     }
 
     const Outline& outline_;

@@ -1,5 +1,6 @@
 #include "tests/compiler/reference_device.hpp"
 
+#include <map>
 #include <stdexcept>
 
 namespace yoke::compiler {
@@ -52,27 +53,36 @@ ReferenceProgram::ReferenceProgram(const std::string& source, const std::string&
 
 void ReferenceProgram::run(const std::string& kernel_name, const Launch& launch, Words& words,
                            const ShareArgument* share, Words* input) const {
-    const std::size_t size = words.size() * sizeof(words[0]);
+    std::vector<KernelArgument> arguments{{std::as_writable_bytes(std::span(words)), true}};
+    ShareArgument value = share ? *share : ShareArgument{};
+    if (share != nullptr) arguments.push_back({std::as_writable_bytes(std::span(&value, 1))});
+    if (input != nullptr) arguments.push_back({std::as_writable_bytes(std::span(*input)), true});
+    run(kernel_name, launch, arguments);
+}
+
+void ReferenceProgram::run(const std::string& kernel_name, const Launch& launch,
+                           std::span<const KernelArgument> arguments) const {
     const auto kernel =
         create(clReleaseKernel, clCreateKernel, program_.get(), kernel_name.c_str());
-    const auto buffer = create(clReleaseMemObject, clCreateBuffer, context_.get(),
-                               CL_MEM_COPY_HOST_PTR, size, words.data());
-    cl_mem memory = buffer.get();
-    check(clSetKernelArg(kernel.get(), 0, sizeof(cl_mem), &memory));
-    if (share != nullptr) check(clSetKernelArg(kernel.get(), 1, sizeof *share, share));
-    Owned<cl_mem> input_buffer(nullptr, clReleaseMemObject);
-    if (input != nullptr) {
-        input_buffer =
-            create(clReleaseMemObject, clCreateBuffer, context_.get(), CL_MEM_COPY_HOST_PTR,
-                   input->size() * sizeof(words[0]), input->data());
-        cl_mem source = input_buffer.get();
-        check(clSetKernelArg(kernel.get(), share ? 2 : 1, sizeof(cl_mem), &source));
+    std::map<std::byte*, Owned<cl_mem>> buffers;
+    for (cl_uint index = 0; const auto& [bytes, is_buffer] : arguments) {
+        cl_mem memory = nullptr;
+        if (is_buffer && !bytes.empty()) {
+            auto made = create(clReleaseMemObject, clCreateBuffer, context_.get(),
+                               CL_MEM_COPY_HOST_PTR, bytes.size(), bytes.data());
+            memory = buffers.emplace(bytes.data(), std::move(made)).first->second.get();
+        }
+        check(is_buffer ? clSetKernelArg(kernel.get(), index++, sizeof(cl_mem), &memory)
+                        : clSetKernelArg(kernel.get(), index++, bytes.size(), bytes.data()));
     }
     check(clEnqueueNDRangeKernel(queue_.get(), kernel.get(), launch.dimensions,
                                  launch.offset.data(), launch.global_size.data(),
                                  launch.local_size.data(), 0, nullptr, nullptr));
-    check(clEnqueueReadBuffer(queue_.get(), memory, CL_TRUE, 0, size, words.data(), 0, nullptr,
-                              nullptr));
+    for (const auto& [bytes, is_buffer] : arguments) {
+        if (!is_buffer || bytes.empty()) continue;
+        check(clEnqueueReadBuffer(queue_.get(), buffers.at(bytes.data()).get(), CL_TRUE, 0,
+                                  bytes.size(), bytes.data(), 0, nullptr, nullptr));
+    }
 }
 
 }  // namespace yoke::compiler

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <type_traits>
 #include <vector>
@@ -22,6 +23,13 @@ struct Launch {
     std::array<std::size_t, 3> local_size{1, 1, 1};
 };
 
+/// A value, or a buffer's contents, which the kernel changes in place. An empty buffer is a null
+/// pointer, and buffers that start at one address are one.
+struct KernelArgument {
+    std::span<std::byte> bytes;
+    bool is_buffer = false;
+};
+
 template <class Handle>
 using Owned = std::unique_ptr<std::remove_pointer_t<Handle>, cl_int (*)(Handle)>;
 
@@ -35,6 +43,9 @@ public:
     /// holding `input`, where they are given.
     void run(const std::string& kernel_name, const Launch& launch, Words& words,
              const ShareArgument* share = nullptr, Words* input = nullptr) const;
+
+    void run(const std::string& kernel_name, const Launch& launch,
+             std::span<const KernelArgument> arguments) const;
 
 private:
     cl_device_id device_;
