@@ -64,7 +64,9 @@ LinearForm WordArithmetic::number(const LinearForm& word, Sign sign) {
     const Interval wraps{bounds.low >> width_, bounds.high >> width_};
     if (!wraps.single() &&
         (wraps.count() > max_wraps + 1 || case_.is_opaque(value) || !case_.may_fork())) {
-        return case_.opaque(representable);
+        // Wrapping leaves the low bits alone.
+        const Wide unit = std::min(value.content() & -value.content(), modulus() / 2);
+        return case_.opaque(representable.unscaled(unit)) * unit + (value.constant & (unit - 1));
     }
     Wide wrap = wraps.low;
     while (wrap < wraps.high && *case_.is_non_negative(value - (lowest + (wrap + 1) * modulus()))) {

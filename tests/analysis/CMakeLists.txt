@@ -5,6 +5,7 @@ yoke_test(analysis_tests
         footprint_test.cpp
         generated_kernel_test.cpp
         image_footprint_test.cpp
+        index_arrays_test.cpp
         kernel_generator.cpp
         stores_test.cpp
         summary_test.cpp

@@ -55,6 +55,22 @@ std::vector<Footprint> evaluate(const KernelSummary& summary,
     return evaluate_footprints(summary, values, groups, read_indices);
 }
 
+IndexReader reader_of(std::map<std::uint32_t, std::vector<std::int32_t>> arrays) {
+    return [arrays = std::move(arrays)](const IndexQuery& query) -> std::optional<IndexBounds> {
+        const auto array = arrays.find(query.argument);
+        if (array == arrays.end()) return std::nullopt;
+        const bool is_valid = query.width_bytes == 4 && query.is_signed &&
+                              (query.begin_bytes | query.end_bytes) % 4 == 0 &&
+                              query.begin_bytes < query.end_bytes &&
+                              query.end_bytes <= 4 * array->second.size();
+        EXPECT_TRUE(is_valid) << query.begin_bytes << " to " << query.end_bytes;
+        if (!is_valid) return std::nullopt;
+        const auto [low, high] = std::ranges::minmax(
+            std::span(array->second).first(query.end_bytes / 4).subspan(query.begin_bytes / 4));
+        return IndexBounds{static_cast<std::uint64_t>(low), static_cast<std::uint64_t>(high)};
+    };
+}
+
 Bytes bytes_in(const std::vector<StridedRange>& ranges, std::uint64_t size_bytes) {
     Bytes bytes(size_bytes);
     for (const StridedRange& range : ranges) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstring>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,10 @@ Argument value(const T& contents) {
 std::vector<Footprint> evaluate(const KernelSummary& summary,
                                 const std::vector<Argument>& arguments, const GroupRange& groups,
                                 const IndexReader& read_indices = {});
+
+/// Answers from 32-bit arrays, by argument, and declines for the others. Fails the test if a query
+/// is malformed.
+IndexReader reader_of(std::map<std::uint32_t, std::vector<std::int32_t>> arrays);
 
 /// Which of a buffer's bytes the ranges hold. Fails the test if they are malformed.
 std::vector<bool> bytes_in(const std::vector<StridedRange>& ranges, std::uint64_t size_bytes);

@@ -56,7 +56,41 @@ std::string describe(const Inputs& inputs) {
 struct Tally {
     int writing = 0;
     int exact = 0;
+    int narrowed = 0;
 };
+
+void check_atomics(const Trace& trace, const Footprint& footprint) {
+    for (const auto& [operation, offsets] : trace.atomics) {
+        const auto found =
+            std::ranges::find(footprint.atomics, operation, &AtomicFootprint::operation);
+        const auto ranges =
+            found == footprint.atomics.end() ? std::vector<StridedRange>{} : found->ranges;
+        EXPECT_TRUE(is_subset(bytes_of(offsets), bytes_of(ranges)))
+            << "atomics " << describe(ranges);
+    }
+}
+
+void check_units(const Trace& trace, const Footprint& footprint) {
+    const auto unit = static_cast<std::int64_t>(footprint.store_unit_bytes);
+    const auto cell = static_cast<std::int64_t>(footprint.store_cell_bytes);
+    for (const auto [offset, size, part] : trace.stores) {
+        if (offset <= -size || offset >= buffer_bytes) continue;
+        ASSERT_TRUE(unit > 0 && offset % unit == 0 && size % unit == 0 && cell % part == 0)
+            << size << " bytes at " << offset << ", in units of " << unit << " and cells of "
+            << cell;
+    }
+}
+
+/// Index arrays may narrow the known and certain parts, and never add to them.
+void compare(const Footprint& plain, const Footprint& indexed, Tally& tally) {
+    for (const auto part :
+         {&Footprint::known_read, &Footprint::known_write, &Footprint::must_write}) {
+        if ((plain.*part).empty()) {
+            EXPECT_EQ(describe(indexed.*part), "");
+        }
+    }
+    tally.narrowed += is_subset(bytes_of(plain.may_write), bytes_of(indexed.may_write)) ? 0 : 1;
+}
 
 void check(const Trace& trace, const Footprint& footprint, Tally& tally) {
     const Bytes written = bytes_of(trace.written);
@@ -66,6 +100,11 @@ void check(const Trace& trace, const Footprint& footprint, Tally& tally) {
         << "may read " << describe(footprint.may_read);
     EXPECT_TRUE(is_subset(written, may_write)) << "may write " << describe(footprint.may_write);
     EXPECT_TRUE(is_subset(must_write, written)) << "must write " << describe(footprint.must_write);
+    EXPECT_TRUE(is_subset(bytes_of(footprint.known_read), bytes_of(footprint.may_read)));
+    EXPECT_TRUE(is_subset(bytes_of(footprint.known_write), may_write));
+    EXPECT_TRUE(is_subset(must_write, bytes_of(footprint.known_write)));
+    check_atomics(trace, footprint);
+    check_units(trace, footprint);
     if (std::ranges::count(written, true) == 0) return;
     ++tally.writing;
     tally.exact += may_write == must_write ? 1 : 0;
@@ -77,7 +116,8 @@ void check_kernel(std::uint64_t seed, Tally& tally) {
     std::vector<GeneratedBody> bodies(bodies_per_kernel);
     std::ranges::generate(bodies, [&] { return generate_body(random); });
     const KernelSummary summary = analyse(kernel_of(bodies), "-w");
-    ASSERT_EQ(summary.whole_reason, "");
+    ASSERT_TRUE(summary.whole_reason.empty() || summary.whole_reason.starts_with("repeats"))
+        << summary.whole_reason;
 
     for (int launch = 0; launch < launches_per_kernel; ++launch) {
         const Inputs inputs = generate_inputs(random);
@@ -87,13 +127,20 @@ void check_kernel(std::uint64_t seed, Tally& tally) {
             traces.push_back(bodies[index].run(inputs));
             if (traces.back().complete) mask |= std::uint64_t{1} << index;
         }
-        std::vector<Argument> arguments(bodies.size() + 1, buffer(buffer_bytes));
+        std::vector<Argument> arguments(bodies.size(), buffer(buffer_bytes));
+        arguments.push_back(buffer(sizeof inputs.data));
         for (const std::int32_t scalar : inputs.scalars) arguments.push_back(value(scalar));
         arguments.push_back(value(mask));
         const std::vector<Footprint> footprints = evaluate(summary, arguments, inputs.groups);
+        const std::vector<Footprint> indexed =
+            evaluate(summary, arguments, inputs.groups,
+                     reader_of({{bodies_per_kernel, {inputs.data.begin(), inputs.data.end()}}}));
         for (std::size_t index = 0; index < bodies.size(); ++index) {
             SCOPED_TRACE(describe(inputs) + bodies[index].source);
-            if (traces[index].complete) check(traces[index], footprints[index], tally);
+            if (!traces[index].complete) continue;
+            check(traces[index], footprints[index], tally);
+            check(traces[index], indexed[index], tally);
+            compare(footprints[index], indexed[index], tally);
         }
     }
 }
@@ -103,7 +150,9 @@ TEST(GeneratedKernels, FootprintsHoldAgainstBruteForceAndMostAreExact) {
     const std::uint64_t seeds = requested ? std::stoull(requested) : 8;
     Tally tally;
     for (std::uint64_t seed = 0; seed < seeds && !HasFailure(); ++seed) check_kernel(seed, tally);
-    fmt::print("{} of {} launches that wrote had exact footprints\n", tally.exact, tally.writing);
+    fmt::print("{} of {} launches that wrote had exact footprints, and indices narrowed {}\n",
+               tally.exact, tally.writing, tally.narrowed);
+    EXPECT_GT(tally.narrowed, tally.writing / 100);
     EXPECT_GT(tally.exact, tally.writing / 2);
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/summary/access_model.hpp"
 #include "compiler/summary/interval.hpp"
 
 namespace yoke::compiler {
@@ -54,6 +55,34 @@ struct Statement {
     std::string text;
     std::function<Flow(WorkItem&)> run;
 };
+
+struct AccessForm {
+    const char* text;
+    AccessKind kind;
+    int stride_bytes;
+    int size_bytes;
+    int part_bytes = size_bytes;
+    AtomicOperation operation = AtomicOperation::ordered;
+
+    void record(std::int64_t offset, Trace& trace) const {
+        if (offset > INT64_MAX - size_bytes) return;
+        std::set<std::int64_t>& bytes = kind == AccessKind::read    ? trace.read
+                                        : kind == AccessKind::write ? trace.written
+                                                                    : trace.atomics[operation];
+        for (int byte = 0; byte < size_bytes; ++byte) bytes.insert(offset + byte);
+        if (kind == AccessKind::write) trace.stores.insert({offset, size_bytes, part_bytes});
+    }
+};
+constexpr AccessForm access_forms[] = {
+    {"p[{}] = 1;", AccessKind::write, 2, 2},
+    {"sum += p[{}];", AccessKind::read, 2, 2},
+    {"((global short4*)p)[{}] = 1;", AccessKind::write, 8, 8},
+    {"vstore3((short3)1, {}, p);", AccessKind::write, 6, 6, 2},
+    {"vstore2((short2)1, 0, p + {});", AccessKind::write, 2, 4, 2},
+    {"sum += atomic_inc((global int*)p + {});", AccessKind::atomic, 4, 4, 4, AtomicOperation::add},
+    {"atomic_max((global uint*)p + {}, 5u);", AccessKind::atomic, 4, 4, 4,
+     AtomicOperation::unsigned_max},
+    {"atomic_xchg((global int*)p + {}, 5);", AccessKind::atomic, 4, 4}};
 
 Expression literal(int number) {
     return {fmt::format("({})", number), [=](WorkItem&) { return Wide{number}; }};
@@ -150,7 +179,8 @@ Statement repeat(const Expression& test, int counter, const Expression& next, co
 /// Random draws are made in statements of their own or in braces, whose order is defined.
 class Generator {
 public:
-    explicit Generator(std::mt19937_64& random) : random_(random), hoists_(below(2) == 0) {}
+    explicit Generator(std::mt19937_64& random)
+        : random_(random), hoists_(below(2) == 0), loads_often_(below(4) == 0) {}
 
     Statement body() {
         Statement result = block(3);
@@ -196,12 +226,19 @@ private:
                 }};
     }
 
+    Expression load() {
+        const Expression place = below(3) == 0 ? expression(1) : leaf();
+        const Expression index =
+            below(4) == 0 ? combine("&", int_type, place, literal(15)) : cast(int_type, place);
+        return {fmt::format("data[{}]", index.text), [=](WorkItem& item) -> Wide {
+                    const Wide at = index.value(item);
+                    const bool is_inside = at >= 0 && at < std::ssize(item.inputs.data);
+                    return is_inside ? item.inputs.data[at] : 90 + at % 7;
+                }};
+    }
+
     Expression leaf() {
-        if (below(25) == 0) {
-            const Expression index = combine("&", int_type, leaf(), literal(15));
-            return {fmt::format("data[{}]", index.text),
-                    [=](WorkItem& item) { return Wide{item.inputs.data[index.value(item)]}; }};
-        }
+        if (below(loads_often_ ? 4 : 25) == 0) return load();
         if (!variables_.empty() && below(2) == 0) return variable(any_variable().index);
         return below(5) == 0 ? uniform() : query();
     }
@@ -237,12 +274,11 @@ private:
 
     Statement access() {
         const Expression index = expression(below(4));
-        const bool writes = below(4) != 0;
-        return {writes ? fmt::format("p[{}] = 1;\n", index.text)
-                       : fmt::format("sum += p[{}];\n", index.text),
-                [=](WorkItem& item) {
-                    const auto offset = static_cast<std::int64_t>(index.value(item) * 2);
-                    (writes ? item.trace.written : item.trace.read).insert({offset, offset + 1});
+        const AccessForm& form =
+            access_forms[below(3) != 0 ? below(2) : below(std::size(access_forms))];
+        return {fmt::format(fmt::runtime(form.text), index.text) + "\n", [=](WorkItem& item) {
+                    form.record(static_cast<std::int64_t>(index.value(item) * form.stride_bytes),
+                                item.trace);
                     return Flow::onward;
                 }};
     }
@@ -268,7 +304,7 @@ private:
         const Expression next = advance(counter, op);
         const std::string relation = op == "+" || op == "<<" ? one_of({"<", "<", "<", "<=", "!="})
                                                              : one_of({">", ">", ">=", "!="});
-        const Expression bound = below(3) == 0 ? expression(1) : uniform();
+        const Expression bound = below(loads_often_ ? 2 : 3) == 0 ? expression(1) : uniform();
         const Expression test =
             below(10) == 0 ? condition()
                            : combine(relation, arithmetic_type(), variable(counter.index), bound);
@@ -313,6 +349,7 @@ private:
     std::mt19937_64& random_;
     /// Clang gives a loop one exit when its scope has variables, and otherwise one for each jump.
     bool hoists_;
+    bool loads_often_;
     std::string declarations_ = "int sum = 0;\n";
     std::vector<Variable> variables_;
     int next_variable_ = 3;
@@ -350,7 +387,11 @@ Inputs generate_inputs(std::mt19937_64& random) {
     };
     Inputs inputs;
     std::ranges::generate(inputs.scalars, number);
-    std::ranges::generate(inputs.data, number);
+    const bool has_edges = random() % 4 == 0;
+    for (std::int32_t& element : inputs.data) {
+        element = has_edges ? number() : static_cast<std::int32_t>(random() % 40);
+    }
+    if (random() % 2 == 0) std::ranges::sort(inputs.data);
     GroupRange& groups = inputs.groups;
     groups.dimensions = 1 + random() % 2;
     for (unsigned axis = 0; axis < groups.dimensions; ++axis) {

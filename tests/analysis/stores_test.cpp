@@ -52,7 +52,7 @@ TEST(StoreUnits, AreSizesWhereOffsetsAllowAndOtherwiseAlignments) {
         {{"long", "p[(long)j * j * j] = 1;"}, 8, 8},
         {{"float3", "p[j] = 1;"}, 16, 16},
         {{"char", "*(global int*)(p + j) = 1;"}, 4, 4},
-        {{"char", "*(global int*)(p + 4L * j + 2) = 1;"}, 2, 2},
+        {{"char", "*(global int*)(p + 4 * j + 2) = 1;"}, 2, 2},
         {{"char", "p[j] = 1; ((global int2*)p)[i] = 1;"}, 1, 8},
         {{"float", "vstore4((float4)1, j, p);"}, 16, 16},
         {{"float", "vstore4((float4)1, 0, p + j);"}, 4, 4},
