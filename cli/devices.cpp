@@ -45,6 +45,7 @@ void add_rows(Json& rows, const Survey& survey, std::size_t index, const MemberC
         row["lead"] = &member == &choice.members[choice.lead];
         row["reason"] = was_named ? "in the member list" : "used by default";
         row["private_memory"] = member.options.private_memory || !profile.is_cpu();
+        if (row["private_memory"]) row["capacity_bytes"] = capacity_of(profile, member.options);
         row["weight"] = member.options.weight;
     }
     if (rows.size() == rows_before) rows.push_back(unused);
@@ -62,9 +63,12 @@ void print_for_people(const Json& report) {
             fmt::print("   not in use: {}\n", text(row["reason"]));
             continue;
         }
+        const std::string memory =
+            row["private_memory"] ? fmt::format("{:.1f} MiB of private",
+                                                row["capacity_bytes"].get<double>() / (1 << 20))
+                                  : "host";
         fmt::print("   in use{}: {}; {} memory, weight {}\n", row["lead"] ? " as the lead" : "",
-                   text(row["reason"]), row["private_memory"] ? "private" : "host",
-                   row["weight"].get<double>());
+                   text(row["reason"]), memory, row["weight"].get<double>());
     }
     for (const Json& row : report["skipped_drivers"]) {
         fmt::print("skipped {}: {}\n", text(row["library"]), text(row["reason"]));

@@ -23,7 +23,7 @@ yoke_library(yoke_members
     USES yoke_support yoke_host_functions ${CMAKE_DL_LIBS})
 
 yoke_library(yoke_memory
-    SOURCES memory/coherence.cpp memory/link.cpp
+    SOURCES memory/coherence.cpp memory/ledger.cpp memory/link.cpp memory/residents.cpp
             memory/staging_ring.cpp memory/storage.cpp memory/transfers.cpp
     USES yoke_members)
 

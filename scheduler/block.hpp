@@ -8,6 +8,10 @@
 
 namespace yoke::scheduler {
 
+constexpr bool covers(Range outer, Range inner) {
+    return outer.begin <= inner.begin && inner.end <= outer.end;
+}
+
 /// The size of a box of bytes.
 struct Extent {
     std::uint64_t width_bytes = 0;

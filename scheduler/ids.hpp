@@ -37,6 +37,12 @@ public:
         return larger;
     }
 
+    constexpr MemorySet without(MemoryId memory) const {
+        MemorySet smaller = *this;
+        smaller.bits_ &= ~bit(memory);
+        return smaller;
+    }
+
     /// The holder that is cheapest to read from: zeros, else the host, else the first member's.
     constexpr MemoryId nearest() const {
         if (contains(MemoryId::zeros)) return MemoryId::zeros;

@@ -11,7 +11,7 @@ cl_mem CL_API_CALL create_buffer_with_properties(cl_context context_handle,
         Context& context = resolve<Context>(context_handle);
         std::vector<cl_mem_properties> properties = checked_properties(property_list);
         check_flags(flags);
-        require(size > 0 && size <= context.machine().team.lead().profile().max_allocation_bytes,
+        require(size > 0 && size <= context.machine().memory_limits.max_allocation_bytes,
                 CL_INVALID_BUFFER_SIZE, "the size is zero or above CL_DEVICE_MAX_MEM_ALLOC_SIZE");
         check_host_pointer(flags, host_pointer);
         return publish(std::make_shared<Buffer>(context, flags == 0 ? CL_MEM_READ_WRITE : flags,

@@ -135,8 +135,6 @@ bool answer_images(const ImageLimits& limits, cl_device_info name, InfoReply& re
 /// Limits and preferences that are simply the lead's.
 constexpr cl_device_info forwarded_to_lead[] = {
     CL_DEVICE_MAX_WORK_GROUP_SIZE,
-    CL_DEVICE_MAX_MEM_ALLOC_SIZE,
-    CL_DEVICE_GLOBAL_MEM_SIZE,
     CL_DEVICE_GLOBAL_MEM_CACHE_TYPE,
     CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE,
     CL_DEVICE_GLOBAL_MEM_CACHE_SIZE,
@@ -181,6 +179,10 @@ void answer_from_machine(const Machine& machine, cl_device_info name, InfoReply&
         case CL_DRIVER_VERSION: return reply.text(machine.build_name());
         case CL_DEVICE_MAX_COMPUTE_UNITS: return reply.value<cl_uint>(profile.compute_units);
         case CL_DEVICE_MAX_CLOCK_FREQUENCY: return reply.value<cl_uint>(profile.clock_mhz);
+        case CL_DEVICE_GLOBAL_MEM_SIZE:
+            return reply.value<cl_ulong>(machine.memory_limits.global_bytes);
+        case CL_DEVICE_MAX_MEM_ALLOC_SIZE:
+            return reply.value<cl_ulong>(machine.memory_limits.max_allocation_bytes);
         case CL_DEVICE_MAX_WORK_ITEM_SIZES:
             return reply.value<scheduler::Triple>(profile.max_local_size);
         case CL_DEVICE_MEM_BASE_ADDR_ALIGN:

@@ -114,9 +114,8 @@ cl_mem create(cl_context context_handle, const cl_mem_properties* property_list,
     check_host_pointer(flags, host_pointer);
     require(host_pointer || (given->image_row_pitch == 0 && given->image_slice_pitch == 0),
             bad_descriptor, "there is a pitch, but no host pointer");
-    require(
-        request.shape.extent().size_bytes() <= machine.team.lead().profile().max_allocation_bytes,
-        CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image is above CL_DEVICE_MAX_MEM_ALLOC_SIZE");
+    require(request.shape.extent().size_bytes() <= machine.memory_limits.max_allocation_bytes,
+            CL_MEM_OBJECT_ALLOCATION_FAILURE, "the image is above CL_DEVICE_MAX_MEM_ALLOC_SIZE");
     check_some_member_runs(machine, request.shape, flags);
     return publish(std::make_shared<Image>(
         context, request.shape, host_pointer,

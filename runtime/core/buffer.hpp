@@ -38,8 +38,13 @@ public:
     /// Null unless this is an Image.
     const ImageShape* image() const { return image_.get(); }
 
-    /// What a kernel on `member` takes for this buffer. Needs the StorageLock.
-    Allocation& argument_on(Member& member, const Execution& execution);
+    /// What a kernel on `member` takes for this buffer, which the member's window must cover. Null
+    /// if there is no free room for view_cost_bytes(). This and note_use() need the StorageLock.
+    Allocation* argument_on(Member& member, const Execution& execution);
+    /// What that takes of the member's memory, beyond the window: a driver may copy an image.
+    std::uint64_t view_cost_bytes(const Member& member) const;
+    bool has_view_on(const Member& member) const;
+    void note_use(const Ticket& launch);
 
     void add_mapping(const Mapping& mapping);
     /// Forgets and returns a mapping of that pointer, if there is one.
@@ -61,7 +66,7 @@ private:
     cl_mem_flags flags_;
     std::vector<cl_mem_properties> properties_;
     std::unique_ptr<const ImageShape> image_;
-    std::vector<std::unique_ptr<Allocation>> views_;  ///< Of the storage, by member index.
+    std::vector<std::shared_ptr<Lease>> views_;  ///< Of the storage, by member index.
     DestructorCallbacks destructor_callbacks_;
     mutable std::mutex mappings_mutex_;
     std::vector<Mapping> mappings_;

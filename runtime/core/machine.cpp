@@ -8,6 +8,7 @@
 
 #include "runtime/members/device_language.hpp"
 #include "runtime/members/engine/engine_member.hpp"
+#include "runtime/members/engine/engine_profile.hpp"
 #include "runtime/members/survey.hpp"
 #include "runtime/members/vendor_member.hpp"
 #include "runtime/support/process.hpp"
@@ -94,12 +95,27 @@ ImageLimits image_limits_of(const Team& team) {
     return limits;
 }
 
+MemoryLimits memory_limits_of(const Team& team) {
+    const std::uint64_t host_bytes = engine_profile().global_memory_bytes;
+    std::uint64_t pooled_bytes = host_bytes;
+    for (const auto& member : team.members) {
+        const DeviceProfile& profile = member->profile();
+        if (!profile.is_cpu()) pooled_bytes += capacity_of(profile, member->options());
+    }
+    // Any buffer may need a host copy.
+    const std::uint64_t largest_bytes = std::min(pooled_bytes / 2, host_bytes) / 4096 * 4096;
+    const DeviceProfile& lead = team.lead().profile();
+    return {std::max(pooled_bytes, lead.global_memory_bytes),
+            std::max(largest_bytes, lead.max_allocation_bytes)};
+}
+
 Machine* start_machine(const Settings& settings) {
     Team team = form_team(settings);
     DeviceLanguage language = language_led_by(team.lead().profile());
     const compiler::DeviceDialect dialect{language.all_names()};
     language.extensions.emplace_back("cl_khr_icd");
     const ImageLimits image_limits = image_limits_of(team);
+    const MemoryLimits memory_limits = memory_limits_of(team);
 
     auto* started = new Machine{
         settings,
@@ -107,7 +123,9 @@ Machine* start_machine(const Settings& settings) {
         std::move(language.extensions),
         std::move(language.features),
         image_limits,
-        {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache_folder, dialect},
+        memory_limits,
+        {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache_folder, dialect,
+         settings.directives},
         settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
     watch_process(settle_before_exit, write_stats);
     return started;

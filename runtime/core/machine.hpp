@@ -13,6 +13,12 @@ namespace yoke::runtime {
 /// The process's settings, read on first use. Null, after one logged error, if one is bad.
 const Settings* process_settings();
 
+/// What the device offers: the members' memories are caches in front of the host's.
+struct MemoryLimits {
+    std::uint64_t global_bytes = 0;
+    std::uint64_t max_allocation_bytes = 0;
+};
+
 /// What stands behind the virtual device. It lives as long as the process.
 struct Machine {
     const Settings& settings;
@@ -20,6 +26,7 @@ struct Machine {
     std::vector<std::string> extensions;
     std::vector<std::string> language_features;
     ImageLimits image_limits;
+    MemoryLimits memory_limits;
     compiler::CompilerClient compiler;
     std::unique_ptr<Stats> stats;  ///< Null unless asked for.
 

@@ -20,6 +20,7 @@ bool migrate(Buffer& buffer, bool to_host, Execution& execution) {
                                [&](auto run, auto user) { parts[user].append(run); });
     return std::ranges::all_of(parts, [&](const auto& part) {
         Member& member = storage.team()[part.first];
+        if (!storage.finds_room(member, part.second.hull(), execution)) return true;
         return execution.is_clear_for(member) &&
                make_current(storage, part.second, member, execution);
     });
@@ -51,6 +52,7 @@ std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping,
         const bool fetches = keeps_contents || region.size_bytes() > size_bytes;
         if (fetches && !make_current_on_host(storage, region, execution)) return false;
         if (!execution.follow_prerequisites()) return false;
+        if (mapping.for_writing) storage.mapped_for_writing.push_back(region);
         ++storage.open_maps;
         storage.was_ever_mapped = *mapping.is_open = true;
         return true;
@@ -68,8 +70,9 @@ std::unique_ptr<Work> unmap_work(Buffer& buffer, const Buffer::Mapping& mapping)
         if (!*mapping.is_open) return true;
         --storage.open_maps;
         if (mapping.for_writing) {
-            storage.note_written(covering_region(mapping.extent, mapping.layout),
-                                 scheduler::MemoryId::host);
+            const Region region = covering_region(mapping.extent, mapping.layout);
+            storage.mapped_for_writing.erase(std::ranges::find(storage.mapped_for_writing, region));
+            storage.note_written(region, scheduler::MemoryId::host);
         }
         return true;
     });

@@ -88,8 +88,12 @@ ShareSubmitter::BoundArguments ShareSubmitter::arguments_on(Member& member,
     BoundArguments bound(launch_.arguments.list.size());
     BoundArgument* next = bound.data();
     for (const auto& argument : launch_.arguments.list) {
-        Allocation* memory =
-            argument.buffer ? &argument.buffer->argument_on(member, execution) : nullptr;
+        Allocation* memory = nullptr;
+        if (Buffer* buffer = argument.buffer.get()) {
+            memory = buffer->argument_on(member, execution);
+            require(memory, CL_MEM_OBJECT_ALLOCATION_FAILURE, "a member has no room for an image");
+            buffer->storage().version += launch_.code->may_write_through(next - bound.data());
+        }
         *next++ = {launch_.arguments.value_of(argument), memory, argument.local_bytes};
     }
     if (!launch_.code->takes_images()) return bound;
@@ -108,6 +112,11 @@ void ShareSubmitter::submit(Member& member, operation::Launch operation,
     operation.takes_images = launch_.code->takes_images();
     const Ticket& ticket = execution.submit(member, operation);
     for (Storage* storage : storages_) storage->users.add(ticket);
+    if (operation.takes_images) {
+        for (const auto& argument : launch_.arguments.list) {
+            if (argument.buffer) argument.buffer->note_use(ticket);
+        }
+    }
     if (launch_.code->machine().stats) {
         member.counters().groups += operation.shape.all_groups().group_count();
     }

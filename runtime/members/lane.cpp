@@ -7,6 +7,43 @@
 
 namespace yoke::runtime {
 
+namespace {
+
+/// Calls `enqueue(Operation)` with offsets that count from each allocation's own first byte.
+template <class Enqueue>
+struct FromOrigins {
+    const Operation& given;
+    Enqueue enqueue;
+
+    auto operator()(operation::Write write) const {
+        write.block.buffer.offset -= write.target.origin();
+        return enqueue(write);
+    }
+    auto operator()(operation::Read read) const {
+        read.block.buffer.offset -= read.source.origin();
+        return enqueue(read);
+    }
+    auto operator()(operation::Copy copy) const {
+        copy.block.buffer.offset -= copy.source.origin();
+        copy.block.other.offset -= copy.target.origin();
+        return enqueue(copy);
+    }
+    auto operator()(operation::Fill fill) const {
+        fill.range.begin -= fill.target.origin();
+        fill.range.end -= fill.target.origin();
+        return enqueue(fill);
+    }
+    auto operator()(const operation::FillPixels& fill) const {
+        PixelFill pixels = fill.pixels;
+        pixels.layout.offset -= fill.target.origin();
+        return enqueue(operation::FillPixels{fill.target, pixels});
+    }
+    auto operator()(const operation::Launch&) const { return enqueue(given); }
+    auto operator()(const operation::Marker&) const { return enqueue(given); }
+};
+
+}  // namespace
+
 bool Ticket::is_known_done() const {
     return lane->done_.load(std::memory_order_acquire) >= sequence || drivers_are_gone();
 }
@@ -36,15 +73,19 @@ void Ticket::ensure_signal() {
 }
 
 Ticket Lane::submit(const Operation& operation, const Signals& after, bool wants_signal) {
+    const auto pass_on = [&](const Operation& moved) {
+        return enqueue(moved, after, wants_signal);
+    };
+    const FromOrigins<decltype(pass_on)> start{operation, pass_on};
     Ticket ticket{this};
     if (is_blocking(operation)) {
         // Other threads may go on submitting meanwhile, so this takes no number of its own.
         ticket.sequence = submitted_;
-        ticket.signal = enqueue(operation, after, wants_signal);
+        ticket.signal = std::visit(start, operation);
         note_done(ticket.sequence);
     } else {
         const std::scoped_lock lock(mutex_);
-        ticket.signal = enqueue(operation, after, wants_signal);
+        ticket.signal = std::visit(start, operation);
         ticket.sequence = submitted_.load(std::memory_order_relaxed) + 1;
         submitted_.store(ticket.sequence, std::memory_order_release);
     }

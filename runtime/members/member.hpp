@@ -25,14 +25,22 @@ struct MemberOptions {
     std::string name;  ///< Unique among the members.
     bool private_memory = false;
     double weight = 1;
-    unsigned threads = 0;  ///< Of the CPU engine. Zero for one a core.
+    unsigned threads = 0;              ///< Of the CPU engine. Zero for one a core.
+    std::uint64_t capacity_bytes = 0;  ///< Zero if the user set no cap.
 };
+
+/// How much of its own memory a member may be asked for. Its driver needs some too.
+inline std::uint64_t capacity_of(const DeviceProfile& profile, const MemberOptions& options) {
+    const std::uint64_t most = profile.global_memory_bytes / 32 * 31;
+    return options.capacity_bytes == 0 ? most : std::min(options.capacity_bytes, most);
+}
 
 struct MemberCounters {
     std::atomic<std::uint64_t> groups{0};
     std::atomic<std::uint64_t> bytes_in{0};
     std::atomic<std::uint64_t> bytes_out{0};
     std::atomic<std::uint64_t> busy_ns{0};
+    std::atomic<std::uint64_t> peak_bytes{0};  ///< Of its own memory.
 };
 
 /// Application queues beyond this many share lanes.
@@ -89,7 +97,12 @@ public:
                has_image_format(shape, access);
     }
 
-    /// An image with memory of its own. Null if plain memory is the member's way to hold that one.
+    /// Whether it holds such an image in allocate_image()'s memory, rather than in plain memory.
+    bool has_own_layout(const ImageShape& shape) {
+        return !profile_.is_engine && runs_image(shape, compiler::ImageAccess::read_only);
+    }
+
+    /// Only for an image that has_own_layout().
     virtual std::unique_ptr<Allocation> allocate_image(const ImageShape& shape) = 0;
 
     /// Plain memory as an image that the member runs, for a kernel argument. It must not outlive

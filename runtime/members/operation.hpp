@@ -23,6 +23,10 @@ public:
     /// A part of this allocation, for a kernel argument. It must not outlive the whole.
     virtual std::unique_ptr<Allocation> view(scheduler::Range range) = 0;
 
+    /// The offset by which operations know its first byte. Views and kernels count from that byte.
+    std::uint64_t origin() const { return origin_; }
+    void set_origin(std::uint64_t origin) { origin_ = origin; }
+
     /// Never reused, unlike an address.
     std::uint64_t serial() const { return serial_; }
 
@@ -35,6 +39,7 @@ protected:
 
 private:
     std::unique_ptr<const ImageShape> image_;
+    std::uint64_t origin_ = 0;
     inline static std::atomic<std::uint64_t> next_serial_{1};
     std::uint64_t serial_ = next_serial_.fetch_add(1, std::memory_order_relaxed);
 };

@@ -70,9 +70,10 @@ void add_member(MemberChoice& choice, const Survey& survey, std::size_t device,
     const std::string name =
         namesakes == 0 ? profile.name : fmt::format("{} #{}", profile.name, namesakes + 1);
     const std::size_t index = choice.members.size();
-    choice.members.push_back({device,
-                              {static_cast<scheduler::MemberId>(index), name,
-                               request.private_memory, request.weight, request.threads}});
+    choice.members.push_back(
+        {device,
+         {static_cast<scheduler::MemberId>(index), name, request.private_memory, request.weight,
+          request.threads, request.capacity_bytes}});
     if (profile.peak_rate > survey.devices[choice.members[choice.lead].device].profile.peak_rate) {
         choice.lead = index;
     }

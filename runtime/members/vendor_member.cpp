@@ -30,8 +30,7 @@ public:
     }
 
     std::unique_ptr<Allocation> allocate_image(const ImageShape& shape) override {
-        const bool is_native = runs_image(shape, compiler::ImageAccess::read_only);
-        return is_native ? images().allocate(shape) : nullptr;
+        return images().allocate(shape);
     }
 
     std::unique_ptr<Allocation> view_as_image(Allocation& whole, std::uint64_t offset_bytes,

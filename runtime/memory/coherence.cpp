@@ -166,6 +166,28 @@ bool make_current_on_host(Storage& storage, const Region& region, Execution& exe
         });
 }
 
+void retire_to_host(Storage& storage, const Region& region, Execution& execution) {
+    [[maybe_unused]] const bool is_quiet = quieten(storage, execution);
+    assert(is_quiet);
+    Region wanted = region;
+    for (const Region& mapped : storage.mapped_for_writing) wanted = subtract(wanted, mapped);
+    for (const auto& [source, part] : find_missing(storage, wanted, MemoryId::host)) {
+        if (source != MemoryId::zeros)
+            download_now(storage, part, owner_of(storage, source), execution);
+    }
+}
+
+void evict(Storage& storage, Member& member, Execution& execution) {
+    if (!storage.takes_room_on(member)) return;
+    const MemorySet alone(storage.memory_of(member));
+    Region only_there;
+    storage.holders.for_each(storage.window_on(member), [&](Range run, MemorySet holders) {
+        if (holders == alone && !storage.is_abandoned()) only_there.append(run);
+    });
+    retire_to_host(storage, only_there, execution);
+    storage.drop_window(member);
+}
+
 std::uint64_t bytes_to_move(const Storage& storage, const Region& region, Member& member) {
     const MemoryId target = storage.memory_of(member);
     std::uint64_t total = 0;

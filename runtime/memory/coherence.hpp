@@ -14,6 +14,12 @@ namespace yoke::runtime {
 [[nodiscard]] bool make_current_on_host(Storage& storage, const scheduler::Region& region,
                                         Execution& execution);
 
+/// Both block. The first leaves nothing using the buffer, and the bytes current on the host, but
+/// for those that the application is writing there. The second does so for all that only `member`
+/// holds, and then drops its copy.
+void retire_to_host(Storage& storage, const scheduler::Region& region, Execution& execution);
+void evict(Storage& storage, Member& member, Execution& execution);
+
 /// How many bytes make_current() would send over a link, counting twice those that cross two.
 std::uint64_t bytes_to_move(const Storage& storage, const scheduler::Region& region,
                             Member& member);

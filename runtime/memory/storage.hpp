@@ -6,6 +6,7 @@
 
 #include "runtime/members/execution.hpp"
 #include "runtime/members/team.hpp"
+#include "runtime/memory/ledger.hpp"
 #include "runtime/memory/link.hpp"
 #include "runtime/support/host_memory.hpp"
 #include "scheduler/region_map.hpp"
@@ -13,16 +14,12 @@
 namespace yoke::runtime {
 
 /// A buffer's bytes, shared with its sub-buffers: a copy in each memory that has needed one, and a
-/// record of which copies are current.
+/// record of which copies are current. A member's copy may be of one range only, its *window*.
 ///
 /// The record describes the buffer as it will be once all that has been submitted has run. Hold a
-/// StorageLock for everything that can change, but host_copy() and unfinished_users().
+/// StorageLock for everything that can change, unless it says otherwise.
 class Storage {
 public:
-    /// Kernels run a little past a buffer's end, so every copy that Yoke allocates has this after
-    /// it.
-    static constexpr std::uint64_t padding_bytes = 4096;
-
     /// `user_memory`, if there is any, is the host copy and holds the first contents.
     Storage(const Team& team, std::uint64_t size_bytes, std::byte* user_memory);
     /// For an image that is not made from a buffer.
@@ -39,14 +36,46 @@ public:
     /// The memory that `member` uses for this buffer.
     scheduler::MemoryId memory_of(Member& member) const;
 
-    /// Both make the copy on first use. Bytes of the host copy that nobody has written are zero.
+    /// Made on first use, and needs no lock. Bytes that nobody has written are zero.
     std::byte* host_copy();
+
+    /// The bytes that the member's copy has room for: none if it has none, and all if it works on
+    /// the host copy.
+    scheduler::Range window_on(Member& member) const;
+
+    /// Operations address it by the buffer's offsets. If the member has no copy it gets a whole
+    /// one, and it is an ApiError if there is no free room for that.
     Allocation& allocation_on(Member& member, const Execution& execution);
+
+    /// Gives a member with no copy one of `window`, which starts at a multiple of its alignment and
+    /// is all of an image. False if there is no free room.
+    [[nodiscard]] bool make_window(Member& member, scheduler::Range window,
+                                   const Execution& execution);
+
+    /// Whether a command other than a launch should work on `range` in the member's memory. A
+    /// buffer gets a whole copy for that if there is free room, unless launches have had none.
+    [[nodiscard]] bool finds_room(Member& member, scheduler::Range range,
+                                  const Execution& execution);
+
+    /// Empties the view when the member's copy goes.
+    void tie_view(Member& member, const std::shared_ptr<Lease>& view);
+
+    /// Forgets the member's copy. Bytes that it alone held are then taken to be on the host.
+    void drop_window(Member& member);
+
+    /// These need no lock.
+    bool takes_room_on(const Member& member) const {
+        return (charged_members_ >> member.index() & 1) != 0;
+    }
+    std::uint64_t last_use() const { return last_use_.load(std::memory_order_relaxed); }
 
     /// Lets the host copy travel to and from `member` without staging, if the driver can pin it.
     void pin_host_copy(Member& member);
 
+    /// Both take the lock themselves. After the second, nothing is ever written to the host copy.
     Tickets unfinished_users();
+    Tickets abandon();
+    bool is_abandoned() const { return is_abandoned_; }
 
     bool has_host_copy() { return user_memory_ || own_host_copy_.peek(); }
     bool has_user_memory() const { return user_memory_ != nullptr; }
@@ -58,7 +87,13 @@ public:
     void note_copied(const scheduler::Region& region, scheduler::MemoryId memory);
     void note_written(const scheduler::Region& region, scheduler::MemoryId memory) {
         holders.assign(region, scheduler::MemorySet(memory));
+        ++version;
     }
+
+    /// Never reused, unlike an address.
+    std::uint64_t serial() const { return serial_; }
+    /// Changes whenever the contents may have.
+    std::uint64_t version = 0;
 
     /// The memories that hold each byte's current value; never none.
     scheduler::RegionMap<scheduler::MemorySet> holders;
@@ -75,10 +110,25 @@ public:
     /// While the application has the host copy mapped, no other bytes may pass through it.
     unsigned open_maps = 0;
     bool was_ever_mapped = false;
+    /// What the application may be writing through open maps, which no eviction may overwrite.
+    std::vector<scheduler::Region> mapped_for_writing;
+    /// It has been evicted or streamed, so it would most likely only be in the way on a member.
+    bool was_crowded_out = false;
 
 private:
     friend class StorageLock;
 
+    struct Replica {
+        Lease lease;
+        scheduler::Range window;
+        std::vector<std::weak_ptr<Lease>> views;
+    };
+
+    Replica& replica_on(const Member& member);
+    Lease allocate_window(Member& member, scheduler::Range window, const Execution& execution);
+
+    inline static std::atomic<std::uint64_t> next_serial_{1};
+    std::uint64_t serial_ = next_serial_.fetch_add(1, std::memory_order_relaxed);
     const Team& team_;
     std::uint64_t size_bytes_;
     std::byte* user_memory_;
@@ -88,7 +138,12 @@ private:
     std::optional<Pin> pin_;
     std::atomic<bool> is_pinned_{false};
     bool pin_was_refused_ = false;
-    std::vector<std::unique_ptr<Allocation>> allocations_;  ///< By member index.
+    std::vector<Replica> replicas_;  ///< By member index.
+    std::atomic<std::uint64_t> charged_members_{
+        0};  ///< A bit for each member with a copy of its own.
+    std::atomic<std::uint64_t> last_use_{0};
+    bool is_resident_ = false;
+    bool is_abandoned_ = false;
 };
 
 /// Holds some buffers for one command, which then comes after their settling work.
@@ -108,14 +163,5 @@ private:
     std::span<Storage* const> storages_;
     std::size_t held_ = 0;
 };
-
-/// Fills a range of a member's own memory with zeros, through `submit(operation::Fill)`.
-void clear_range(Allocation& allocation, scheduler::Range range, auto&& submit) {
-    // A wide pattern is several times quicker, but needs an aligned range.
-    static constexpr std::array<std::byte, 16> zeros{};
-    const std::uint64_t width = std::uint64_t{1}
-                                << std::countr_zero(range.begin | range.end | zeros.size());
-    submit(operation::Fill{allocation, range, std::span(zeros).first(width)});
-}
 
 }  // namespace yoke::runtime

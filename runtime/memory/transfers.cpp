@@ -56,8 +56,26 @@ bool prepare_overwrite(Storage& storage, const Extent& extent, const Layout& lay
            make_current(storage, Region(hull(extent, layout)), member, execution);
 }
 
+/// The same in the host copy.
+bool prepare_host_overwrite(Storage& storage, const Extent& extent, const Layout& layout,
+                            Execution& execution) {
+    return is_listable(extent) ||
+           make_current_on_host(storage, Region(hull(extent, layout)), execution);
+}
+
+/// The range that some blocks, in any order, span at one of their ends.
+Range hull_of(std::span<const Block> blocks, Layout Block::*end) {
+    Range all = hull(blocks.front().extent, blocks.front().*end);
+    for (const Block& block : blocks.subspan(1)) {
+        const Range one = hull(block.extent, block.*end);
+        all = {std::min(all.begin, one.begin), std::max(all.end, one.end)};
+    }
+    return all;
+}
+
 void note_overwritten(Storage& storage, const Extent& extent, const Layout& layout,
                       MemoryId memory) {
+    ++storage.version;
     if (storage.is_held_only_by(hull(extent, layout), memory)) return;
     storage.note_written(covering_region(extent, layout), memory);
 }
@@ -142,11 +160,44 @@ void write_in_lane(Storage& storage, StorageLock& lock, const Leg& leg, const st
     const Block& block = leg.blocks.front();
     const operation::Write write{*leg.allocation, block, host, execution.options().caller_waits};
     if (storage.is_held_only_by(hull(block.extent, block.buffer), leg.memory)) {
+        ++storage.version;
         return submit_transfer(storage, lock, *leg.member, write, execution);
     }
     // The record changes only once the member has taken the write, so the lock is kept.
     storage.users.add(execution.submit(*leg.member, write));
     note_overwritten(storage, block.extent, block.buffer, leg.memory);
+}
+
+/// Each byte goes to its last user, or to the host copy if that has no room for it. Nothing if
+/// readying the buffer would have had to block.
+std::optional<Parts<MemoryId>> divide_write(Storage& storage, const Block& block,
+                                            Execution& execution) {
+    const Team& team = storage.team();
+    if (!is_listable(block.extent)) {
+        Member& member = team[storage.last_user.at(block.buffer.offset)];
+        const bool has_room =
+            storage.finds_room(member, hull(block.extent, block.buffer), execution);
+        if (!(has_room ? prepare_overwrite(storage, block.extent, block.buffer, member, execution)
+                       : prepare_host_overwrite(storage, block.extent, block.buffer, execution))) {
+            return std::nullopt;
+        }
+        return Parts<MemoryId>{{has_room ? storage.memory_of(member) : MemoryId::host, {block}}};
+    }
+    Parts<MemoryId> parts = divide(block, storage.last_user,
+                                   [&](MemberId user) { return storage.memory_of(team[user]); });
+    std::vector<Block> homeless;
+    std::erase_if(parts, [&](const auto& part) {
+        const auto& [memory, blocks] = part;
+        if (memory == MemoryId::host ||
+            storage.finds_room(team[static_cast<MemberId>(memory)], hull_of(blocks, &Block::buffer),
+                               execution)) {
+            return false;
+        }
+        homeless.insert(homeless.end(), blocks.begin(), blocks.end());
+        return true;
+    });
+    for (const Block& part : homeless) parts[MemoryId::host].push_back(part);
+    return parts;
 }
 
 /// Sees to it that each of the parts' members may be submitted to.
@@ -182,6 +233,47 @@ Parts<MemberId> divide_copy(Storage& source, Storage& target, const Block& block
     return {{first_user, {block}}};
 }
 
+bool members_can_copy(Storage& source, Storage& target, const Parts<MemberId>& parts,
+                      const Execution& execution) {
+    return std::ranges::all_of(parts, [&](const auto& part) {
+        Member& member = source.team()[part.first];
+        return source.finds_room(member, hull_of(part.second, &Block::buffer), execution) &&
+               target.finds_room(member, hull_of(part.second, &Block::other), execution);
+    });
+}
+
+/// Whether the calling thread may work on the host copy, now.
+bool may_work_on_host(Execution& execution) {
+    if (!execution.options().may_block || !execution.is_clear()) return false;
+    execution.begin_host_work();
+    return true;
+}
+
+bool copy_in_host_copies(Storage& source, Storage& target, const Block& block,
+                         Execution& execution) {
+    const auto& [extent, in_source, in_target] = block;
+    if (!may_work_on_host(execution) ||
+        !make_current_on_host(source, covering_region(extent, in_source), execution) ||
+        !prepare_host_overwrite(target, extent, in_target, execution) || !execution.is_clear()) {
+        return false;
+    }
+    copy_on_host({extent, source.host_copy(), in_source, target.host_copy(), in_target});
+    note_overwritten(target, extent, in_target, MemoryId::host);
+    return true;
+}
+
+bool fill_pixels_in_host_copy(Storage& storage, const PixelFill& fill, Execution& execution) {
+    if (!may_work_on_host(execution) ||
+        !prepare_host_overwrite(storage, fill.extent, fill.layout, execution) ||
+        !execution.is_clear()) {
+        return false;
+    }
+    fill_rows_on_host(storage.host_copy(), fill.extent, fill.layout,
+                      encode_pixel(fill.format, fill.colour));
+    note_overwritten(storage, fill.extent, fill.layout, MemoryId::host);
+    return true;
+}
+
 }  // namespace
 
 Region covering_region(const Extent& extent, const Layout& layout) {
@@ -194,17 +286,9 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
     StorageLock lock(storages, execution);
     if (!lock) return false;
 
-    const Block block = simplified(whole);
-    const auto memory_of = [&](MemberId user) { return storage.memory_of(storage.team()[user]); };
-    const MemberId first_user = storage.last_user.at(block.buffer.offset);
-    Member& first_member = storage.team()[first_user];
-    if (!prepare_overwrite(storage, block.extent, block.buffer, first_member, execution))
-        return false;
-    const std::vector<Leg> legs =
-        legs_of(storage,
-                is_listable(block.extent) ? divide(block, storage.last_user, memory_of)
-                                          : Parts<MemoryId>{{memory_of(first_user), {block}}},
-                execution);
+    std::optional<Parts<MemoryId>> parts = divide_write(storage, simplified(whole), execution);
+    if (!parts) return false;
+    const std::vector<Leg> legs = legs_of(storage, std::move(*parts), execution);
 
     const bool in_lane =
         goes_in_lane(legs, host) && !legs[0].member->pending_reads().may_fill(legs[0].blocks, host);
@@ -281,6 +365,9 @@ bool copy_buffer(Storage& source, Storage& target, const Block& whole, Execution
     if (!lock) return false;
 
     const Parts<MemberId> parts = divide_copy(source, target, simplified(whole));
+    if (!members_can_copy(source, target, parts, execution)) {
+        return copy_in_host_copies(source, target, whole, execution);
+    }
     if (!is_clear_for_all(source.team(), parts, execution)) return false;
     for (const auto& [id, blocks] : parts) {
         Member& member = source.team()[id];
@@ -324,6 +411,15 @@ bool fill_buffer(Storage& storage, Range range, std::span<const std::byte> patte
     if (pieces.size() > max_pieces) pieces = {{range, pieces.front().second}};
 
     const Team& team = storage.team();
+    const auto has_room = [&](const auto& piece) {
+        return storage.finds_room(team[piece.second], piece.first, execution);
+    };
+    if (!std::ranges::all_of(pieces, has_room)) {
+        if (!may_work_on_host(execution)) return false;
+        fill_on_host({storage.host_copy() + range.begin, range.size()}, pattern);
+        storage.note_written(Region(range), MemoryId::host);
+        return true;
+    }
     if (!(pieces.size() == 1 ? execution.is_clear_for(team[pieces[0].second])
                              : execution.is_clear())) {
         return false;
@@ -343,6 +439,9 @@ bool fill_image(Storage& storage, const PixelFill& fill, Execution& execution) {
     if (!lock) return false;
 
     Member& member = storage.team()[storage.last_user.at(fill.layout.offset)];
+    if (!storage.finds_room(member, hull(fill.extent, fill.layout), execution)) {
+        return fill_pixels_in_host_copy(storage, fill, execution);
+    }
     if (!execution.is_clear_for(member) ||
         !prepare_overwrite(storage, fill.extent, fill.layout, member, execution)) {
         return false;

@@ -83,6 +83,15 @@ void fill_on_host(std::span<std::byte> target, std::span<const std::byte> patter
     std::memcpy(first_row + rows * row_bytes, first_row, target.size() % row_bytes);
 }
 
+void fill_rows_on_host(std::byte* memory, const scheduler::Extent& extent,
+                       const scheduler::Layout& layout, std::span<const std::byte> pattern) {
+    // Every row is a copy of the first.
+    const Block block = scheduler::simplified({extent, layout, layout});
+    std::byte* first_row = memory + block.buffer.offset;
+    fill_on_host({first_row, block.extent.width_bytes}, pattern);
+    copy_on_host({block.extent, first_row, {}, memory, block.buffer});
+}
+
 struct BackgroundCopy::Tasks {
     tbb::task_group group;
     bool running = false;

@@ -22,6 +22,10 @@ void copy_on_host(const HostCopy& copy);
 /// The pattern's size is a power of two up to 128 that divides the target's.
 void fill_on_host(std::span<std::byte> target, std::span<const std::byte> pattern);
 
+/// The same for a box, whose width the pattern's size divides.
+void fill_rows_on_host(std::byte* memory, const scheduler::Extent& extent,
+                       const scheduler::Layout& layout, std::span<const std::byte> pattern);
+
 /// A copy that goes on while the caller does something else. Its destructor waits.
 class BackgroundCopy {
 public:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <charconv>
+#include <cmath>
 #include <stdexcept>
 
 #include "runtime/support/text.hpp"
@@ -31,6 +32,24 @@ unsigned parse_threads(std::string_view text) {
     return threads;
 }
 
+std::uint64_t parse_capacity(std::string_view text) {
+    constexpr std::string_view suffixes = "kmgt";
+    double size = 0;
+    const auto [end, error] =
+        std::from_chars(text.begin(), text.end(), size, std::chars_format::fixed);
+    const std::string_view unit(end, text.end());
+    const std::size_t power = unit.size() == 1 ? suffixes.find(unit) : suffixes.npos;
+    if (power != suffixes.npos) size = std::ldexp(size, 10 * static_cast<int>(power + 1));
+    if (error != std::errc{} || (!unit.empty() && power == suffixes.npos) ||
+        !(size >= 0x1p14 && size <= 0x1p50)) {
+        throw std::invalid_argument(
+            fmt::format("'{}' is not a size for mem=; give bytes, or a number and K, M, G or T, "
+                        "from 16K to 1024T",
+                        text));
+    }
+    return static_cast<std::uint64_t>(size);
+}
+
 void apply_key(MemberRequest& request, std::string_view option) {
     const std::size_t equals = option.find('=');
     const std::string_view key = trimmed(option.substr(0, equals));
@@ -39,13 +58,16 @@ void apply_key(MemberRequest& request, std::string_view option) {
         request.weight = parse_weight(value);
     } else if (key == "threads") {
         request.threads = parse_threads(value);
+    } else if (key == "mem") {
+        request.capacity_bytes = parse_capacity(value);
+        request.private_memory = true;
     } else if (key == "memory" && value == "private") {
         request.private_memory = true;
     } else {
-        throw std::invalid_argument(
-            fmt::format("'{}' is not a member key; the keys are memory=private, threads=COUNT and "
-                        "weight=NUMBER",
-                        option));
+        throw std::invalid_argument(fmt::format(
+            "'{}' is not a member key; the keys are mem=SIZE, memory=private, threads=COUNT and "
+            "weight=NUMBER",
+            option));
     }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,7 +12,8 @@ struct MemberRequest {
     std::string name;  ///< In lower case.
     bool private_memory = false;
     double weight = 1;
-    unsigned threads = 0;  ///< Zero if not given.
+    unsigned threads = 0;              ///< Zero if not given.
+    std::uint64_t capacity_bytes = 0;  ///< Zero if not given.
 
     bool operator==(const MemberRequest&) const = default;
 };

@@ -58,7 +58,8 @@ constexpr SettingDeclaration declarations[] = {
     {"YOKE_MEMBERS", "--members", "LIST",
      "Members to use, as NAME[:KEY=VALUE...],... NAME is cpu (the engine), gpu, an index from "
      "'yoke devices', "
-     "or part of a platform, device or library name. Keys: memory=private, threads=COUNT, "
+     "or part of a platform, device or library name. Keys: mem=SIZE, memory=private, "
+     "threads=COUNT, "
      "weight=NUMBER. "
      "Default: the CPU engine and every device that is not a CPU",
      [] { return std::string(); },

@@ -20,6 +20,13 @@ TEST(MemberList, ReadsNamesAndKeysInAnyCaseAndSpacing) {
                 ElementsAre(MemberRequest{"gpu", false, 2.5}, MemberRequest{"h100 pcie", true, 1}));
 }
 
+TEST(MemberList, ACapIsInBinaryUnitsAndMakesMemoryPrivate) {
+    EXPECT_THAT(parse_member_list("cpu:mem=64M,gpu:mem=1.5g,0:mem=20000"),
+                ElementsAre(MemberRequest{"cpu", true, 1, 0, 64 << 20},
+                            MemberRequest{"gpu", true, 1, 0, 3 << 29},
+                            MemberRequest{"0", true, 1, 0, 20000}));
+}
+
 TEST(MemberList, ANameGivenTwiceMakesBothPrivate) {
     EXPECT_THAT(parse_member_list("pocl,gpu,PoCL"),
                 ElementsAre(MemberRequest{"pocl", true}, MemberRequest{"gpu", false},
@@ -35,6 +42,12 @@ TEST(MemberList, RefusalsNameTheCause) {
                                                          {"gpu:weight=nan", "not a weight"},
                                                          {"gpu:weight", "not a weight"},
                                                          {"gpu:memory=shared", "memory=private"},
+                                                         {"gpu:mem=64", "from 16K"},
+                                                         {"gpu:mem=-1G", "not a size"},
+                                                         {"gpu:mem=2X", "'2x'"},
+                                                         {"gpu:mem=infM", "not a size"},
+                                                         {"gpu:mem=", "not a size"},
+                                                         {"gpu:mem=99999999999T", "to 1024T"},
                                                          {"gpu:speed=3", "'speed=3'"},
                                                          {too_many, "limit is 62"}};
     for (const auto& entry : cases) {

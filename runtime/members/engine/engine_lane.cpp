@@ -147,14 +147,9 @@ void EngineLane::start(const operation::Fill& fill, const SignalRef& signal) {
 
 void EngineLane::start(const operation::FillPixels& fill, const SignalRef& signal) {
     const auto& [extent, layout, format, colour] = fill.pixels;
-    const scheduler::Block block = scheduler::simplified({extent, layout, layout});
-    auto work = [block, data = data_of(fill.target), pixel = encode_pixel(format, colour),
-                 owner = owner_of(fill.target)] {
-        // Every row is a copy of the first.
-        std::byte* first_row = data + block.buffer.offset;
-        fill_on_host({first_row, block.extent.width_bytes}, pixel);
-        copy_on_host({block.extent, first_row, {}, data, block.buffer});
-    };
+    auto work = [extent = extent, layout = layout, data = data_of(fill.target),
+                 pixel = encode_pixel(format, colour),
+                 owner = owner_of(fill.target)] { fill_rows_on_host(data, extent, layout, pixel); };
     dispatch(extent.size_bytes() <= tiny_bytes, std::move(work), signal);
 }
 
