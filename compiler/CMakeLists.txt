@@ -50,6 +50,7 @@ add_executable(yoke-compile
     client/protocol.cpp
     frontend/build_options.cpp
     frontend/build_program.cpp
+    frontend/directives.cpp
     frontend/recording_files.cpp
     frontend/source_writer.cpp
     frontend/window_kernel.cpp
@@ -58,6 +59,7 @@ add_executable(yoke-compile
     link/link_program.cpp
     main.cpp
     native/optional_passes.cpp
+    rewrite/directive_markers.cpp
     rewrite/engine_needs.cpp
     rewrite/outline.cpp
     rewrite/parameters.cpp

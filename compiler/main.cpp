@@ -18,6 +18,7 @@
 #include "compiler/cpu/pipeline.hpp"
 #include "compiler/frontend/build_program.hpp"
 #include "compiler/frontend/clang_session.hpp"
+#include "compiler/frontend/directives.hpp"
 #include "compiler/frontend/window_kernel.hpp"
 #include "compiler/link/link_program.hpp"
 
@@ -39,7 +40,8 @@ void lower_limit(int resource, rlim_t value) {
 Reply analyse(const Request& request) {
     const BuildOptions options = parse_build_options(request.options);
     llvm::LLVMContext context;
-    ClangSession session(request.source, options, request.features);
+    const std::string source = source_with_markers(request, options);
+    ClangSession session(source, options, request.features);
     const std::unique_ptr<llvm::Module> module = session.generate_ir(context, request.kernel_name);
     if (!module) {
         return {serialize({.whole_reason = "the program cannot be analysed: " + session.log()})};

@@ -74,30 +74,35 @@ CompilerClient::CompilerClient(fs::path executable, fs::path cache_folder, Devic
       directives_(std::move(directives)) {}
 
 CompiledProgram CompilerClient::build(const std::string& source, const std::string& options) const {
-    return translate<CompiledProgram>(executable_, ReplyCache(cache_folder_),
-                                      {RequestKind::build, source, options, dialect_.features});
+    Request request{RequestKind::build, source, options, dialect_.features};
+    request.directives = directives_;
+    return translate<CompiledProgram>(executable_, ReplyCache(cache_folder_), request);
 }
 
 Translation CompilerClient::compile(const std::string& source, const std::string& options,
                                     const std::vector<EmbeddedHeader>& headers) const {
     Request request{RequestKind::compile, source, options, dialect_.features};
     request.headers = headers;
+    request.directives = directives_;
     return translate<Translation>(executable_, ReplyCache(cache_folder_), request);
 }
 
 Translation CompilerClient::link(const std::vector<Unit>& units, const std::string& options) const {
     Request request{RequestKind::link, {}, options, dialect_.features};
     request.units = units;
+    request.directives = directives_;
     return translate<Translation>(executable_, ReplyCache(cache_folder_), request);
 }
 
 KernelSummary CompilerClient::analyse(const CompiledProgram& program,
                                       const std::string& kernel_name) const {
+    Request request{RequestKind::analyse, program.whole_source, program.member_options,
+                    dialect_.features, kernel_name};
+    for (const Directive& directive : directives_) {
+        if (directive.kernel_name == kernel_name) request.directives.push_back(directive);
+    }
     try {
-        return ask(executable_, ReplyCache(cache_folder_),
-                   {RequestKind::analyse, program.whole_source, program.member_options,
-                    dialect_.features, kernel_name},
-                   parse_kernel_summary);
+        return ask(executable_, ReplyCache(cache_folder_), request, parse_kernel_summary);
     } catch (const CompilerFailure& failure) {
         return {.whole_reason = failure.what()};
     }

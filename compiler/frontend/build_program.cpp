@@ -4,6 +4,7 @@
 #include <set>
 
 #include "compiler/frontend/clang_session.hpp"
+#include "compiler/frontend/directives.hpp"
 #include "compiler/frontend/read_outline.hpp"
 #include "compiler/frontend/resolve_source.hpp"
 #include "compiler/link/join_units.hpp"
@@ -55,12 +56,14 @@ std::vector<int> candidate_versions(int requested) {
     }
 }
 
-CheckedSource check(const std::string& text, const BuildOptions& options,
-                    const std::vector<std::string>& features) {
+/// Takes the directives that cannot be used out of `text`.
+CheckedSource check(std::string& text, const BuildOptions& options, const Request& request) {
     CheckedSource checked;
     for (const int version : candidate_versions(options.language_version)) {
-        checked = check_as(version, text, options, features);
-        if (checked.outline) break;
+        checked = check_as(version, text, options, request.features);
+        if (!checked.outline) continue;
+        checked.log += screen_directives(text, *checked.outline, checked.options, request);
+        break;
     }
     return checked;
 }
@@ -106,9 +109,10 @@ CompiledProgram rewrite(const std::string& text, const CheckedSource& checked) {
 
 }  // namespace
 
-CompiledProgram build_resolved(const std::string& text, const BuildOptions& options,
-                               const std::vector<std::string>& features) {
-    return rewrite(text, check(text, options, features));
+CompiledProgram build_resolved(std::string text, const BuildOptions& options,
+                               const Request& request) {
+    const CheckedSource checked = check(text, options, request);
+    return rewrite(text, checked);
 }
 
 CompiledProgram refusal_of(const InvalidOptions& error) {
@@ -120,7 +124,7 @@ Reply build_program(const Request& request) {
         const BuildOptions options = parse_build_options(request.options);
         const ResolvedSource resolved = resolve_source(request, options);
         CompiledProgram program;
-        if (!resolved.failed) program = build_resolved(resolved.text, options, request.features);
+        if (!resolved.failed) program = build_resolved(resolved.text, options, request);
         program.log.insert(0, resolved.log);
         return reply_with(program, program.outcome, resolved);
     } catch (const InvalidOptions& error) {
@@ -131,9 +135,9 @@ Reply build_program(const Request& request) {
 Reply compile_unit(const Request& request) {
     try {
         const BuildOptions options = parse_build_options(request.options);
-        const ResolvedSource resolved = resolve_source(request, options);
+        ResolvedSource resolved = resolve_source(request, options);
         CheckedSource checked;
-        if (!resolved.failed) checked = check(resolved.text, options, request.features);
+        if (!resolved.failed) checked = check(resolved.text, options, request);
         // Many programs link one object by itself, which then takes no second parse.
         Translation object{rewrite(resolved.text, checked)};
         object.program.log = resolved.log + checked.log;

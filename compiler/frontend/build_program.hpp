@@ -11,9 +11,10 @@ Reply build_program(const Request& request);
 /// Answers a `compile` request: resolves and checks a unit.
 Reply compile_unit(const Request& request);
 
-/// Checks and rewrites a whole program whose source has been resolved.
-CompiledProgram build_resolved(const std::string& text, const BuildOptions& options,
-                               const std::vector<std::string>& features);
+/// Checks and rewrites a whole program whose source has been resolved. The request gives the
+/// features and the directives.
+CompiledProgram build_resolved(std::string text, const BuildOptions& options,
+                               const Request& request);
 
 CompiledProgram refusal_of(const InvalidOptions& error);
 

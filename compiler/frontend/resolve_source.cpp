@@ -68,8 +68,9 @@ public:
 
     /// Copies the rest of a pragma that the preprocessor does not act on itself.
     void copy_pragma(SourceLocation start, std::string text, Token token) {
-        // The standards exempt their pragmas from expansion, and extensions' names are macros.
         const clang::IdentifierInfo* first = token.getIdentifierInfo();
+        if (text.empty() && first != nullptr && first->isStr("yoke")) return copy_directive(start);
+        // The standards exempt their pragmas from expansion, and extensions' names are macros.
         const bool expand = first == nullptr || !(first->isStr("OPENCL") || first->isStr("STDC"));
         for (; !token.isOneOf(clang::tok::eod, clang::tok::eof); token = next(expand)) {
             if (text == " OPENCL EXTENSION") check_extension_name(token);
@@ -79,6 +80,26 @@ public:
     }
 
 private:
+    /// Other platforms skip `#pragma yoke`, so nothing in it may fail the build or change the rest.
+    /// What a macro leaves after an error is refused later, with a warning.
+    void copy_directive(SourceLocation start) {
+        const unsigned counter = preprocessor_.getCounterValue();
+        preprocessor_.getDiagnostics().setSuppressAllDiagnostics(true);
+        std::string text = " yoke";
+        Token token = next(false);
+        for (; !token.isOneOf(clang::tok::eod, clang::tok::eof); token = next(true)) {
+            const std::string word = spelling(token);
+            // A quote that is never closed would be diagnosed when the line is next read.
+            const bool is_open =
+                token.is(clang::tok::unknown) && word.find_first_of("'\"") != word.npos;
+            text += is_open ? " \"\"" : ' ' + word;
+        }
+        preprocessor_.getDiagnostics().setSuppressAllDiagnostics(false);
+        preprocessor_.setCounterValue(counter);
+        if (expansions_ >= max_macro_expansions) fail_for_expansions(token);
+        write_pragma(start, text);
+    }
+
     void FileChanged(SourceLocation location, FileChangeReason reason,
                      clang::SrcMgr::CharacteristicKind /*kind*/, clang::FileID left) override {
         if (past_header_) return;
@@ -96,10 +117,7 @@ private:
             const StringRef text = name.getIdentifierInfo()->getName();
             result_.reads_clock |= text == "__DATE__" || text.startswith("__TIME");
         }
-        if (++expansions_ == max_macro_expansions) {
-            fail(name, "macros expand more than the limit of " +
-                           std::to_string(max_macro_expansions) + " times");
-        }
+        if (++expansions_ == max_macro_expansions) fail_for_expansions(name);
         if (expansions_ >= max_macro_expansions) {
             // Expansion cannot be interrupted, but it ends soon once no macro is left.
             preprocessor_.appendMacroDirective(name.getIdentifierInfo(),
@@ -233,6 +251,11 @@ private:
         if (!past_header_) return;
         move_to(start);
         writer_.write_directive("pragma" + text);
+    }
+
+    void fail_for_expansions(const Token& token) {
+        fail(token, "macros expand more than the limit of " + std::to_string(max_macro_expansions) +
+                        " times");
     }
 
     void fail(const Token& token, const std::string& message) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/frontend/build_program.hpp"
+#include "compiler/frontend/directives.hpp"
 #include "compiler/frontend/read_symbols.hpp"
 #include "compiler/link/join_units.hpp"
 
@@ -78,14 +79,15 @@ Translation link_units(const Request& request, const LinkOptions& link) {
     const BuildOptions common = common_options(options);
     if (request.units.size() == 1) {
         if (link.creates_library) return make_library(request.units, options, link);
-        return {build_resolved(request.units[0].source, common, request.features)};
+        return {build_resolved(request.units[0].source, common, request)};
     }
 
     std::vector<UnitSymbols> symbols(request.units.size());
     std::vector<UnitText> texts;
     for (std::size_t index = 0; index < symbols.size(); ++index) {
         const std::string& source = request.units[index].source;
-        ClangSession session(source, options[index], request.features);
+        const std::string code = with_directives_as_code(source);
+        ClangSession session(code, options[index], request.features);
         session.parse([&](const ParsedProgram& unit) { symbols[index] = read_symbols(unit); });
         if (session.failed()) return {{.log = session.log()}};
         texts.push_back({source, options[index].has_flag(single_precision_constant) &&
@@ -94,7 +96,7 @@ Translation link_units(const Request& request, const LinkOptions& link) {
     const Bindings bindings(symbols);
     if (!bindings.errors().empty()) return {{.log = bindings.errors()}};
     if (link.creates_library) return make_library(request.units, options, link);
-    return {build_resolved(join_units(texts, symbols, bindings), common, request.features)};
+    return {build_resolved(join_units(texts, symbols, bindings), common, request)};
 }
 
 }  // namespace

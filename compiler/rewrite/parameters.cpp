@@ -22,6 +22,11 @@ std::string list_ending(bool has_others, const std::string& items) {
 
 }  // namespace
 
+bool is_buffer(const ArgumentInfo& argument) {
+    return argument.kind == ArgumentKind::global_pointer ||
+           argument.kind == ArgumentKind::constant_pointer;
+}
+
 std::string parameter_obstacle(const Function& function, std::uint64_t added_bytes) {
     for (const Declaration& head : function.declarations) {
         if (!head.closing_parenthesis)

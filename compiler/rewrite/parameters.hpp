@@ -7,6 +7,9 @@
 
 namespace yoke::compiler {
 
+/// Whether it is a `global` or `constant` pointer.
+bool is_buffer(const ArgumentInfo& argument);
+
 /// Why a function cannot take more parameters, of `added_bytes` in all, or nothing.
 std::string parameter_obstacle(const Function& function, std::uint64_t added_bytes);
 

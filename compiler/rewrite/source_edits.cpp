@@ -11,6 +11,11 @@ constexpr std::string_view lasting_directives[] = {
 
 }  // namespace
 
+bool has_lasting_effect(std::string_view line) {
+    return std::ranges::any_of(lasting_directives,
+                               [&](std::string_view words) { return line.starts_with(words); });
+}
+
 SourceEdits::SourceEdits(std::string_view source) : source_(source) {
     for (unsigned attempt = 1; source.find(prefix_) != std::string_view::npos; ++attempt) {
         prefix_ = "yoke" + std::to_string(attempt) + '_';
@@ -48,9 +53,8 @@ void SourceEdits::replace_lines(const TokenSpan& code, std::string text) {
         const std::size_t start = end + 1;
         end = old.find('\n', start);
         const std::string_view line = old.substr(start, end - start);
-        const auto starts_line = [&](std::string_view words) { return line.starts_with(words); };
         text += '\n';
-        if (std::ranges::any_of(lasting_directives, starts_line)) text += line;
+        if (has_lasting_effect(line)) text += line;
     }
     replace(code, std::move(text));
 }

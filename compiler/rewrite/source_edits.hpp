@@ -9,6 +9,9 @@
 
 namespace yoke::compiler {
 
+/// Whether a line is a preprocessor directive whose effect outlasts the block that it is in.
+bool has_lasting_effect(std::string_view line);
+
 /// Changes to a resolved source, which must outlive this object. Offsets always refer to the
 /// original, so one rewriter can build on another's edits.
 class SourceEdits {

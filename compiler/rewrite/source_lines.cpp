@@ -36,24 +36,28 @@ std::vector<HashLine>::const_iterator SourceLines::first_after(std::size_t offse
                                     [](const HashLine& line) { return line.span.offset; });
 }
 
-std::vector<HashLine> SourceLines::opening(const TokenSpan& body) const {
-    std::vector<HashLine> found;
-    std::size_t end = body.offset + (source_[body.offset] == '{' ? 1 : 2);  // `<%` is a brace too.
-    for (auto next = first_after(body.offset); next != lines_.end(); ++next) {
-        if (source_.find_first_not_of(" \n", end) != next->span.offset) break;
-        found.push_back(*next);
-        end = next->span.offset + next->span.length;
+std::vector<HashLine> SourceLines::inside(const TokenSpan& code) const {
+    return {first_after(code.offset), first_after(code.offset + code.length - 1)};
+}
+
+TokenSpan SourceLines::opening_brace(const TokenSpan& body) const {
+    return {body.offset, source_[body.offset] == '{' ? 1U : 2U, body.line};  // `<%` is one too.
+}
+
+std::size_t SourceLines::first_statement(const TokenSpan& body) const {
+    std::size_t offset = body.offset + opening_brace(body).length;
+    for (;; offset = source_.find('\n', offset)) {
+        offset = source_.find_first_not_of(" \n", offset);
+        if (source_[offset] != '#') return offset;
     }
-    return found;
 }
 
 void SourceLines::insert_first(const TokenSpan& body, const std::string& code,
                                SourceEdits& edits) const {
     const auto next = first_after(body.offset);
-    HashLine before{{body.offset, source_[body.offset] == '{' ? 1U : 2U, body.line},
-                    {},
-                    next == lines_.begin() ? "<source>" : std::prev(next)->file};
-    for (const HashLine& line : opening(body)) {
+    HashLine before{
+        opening_brace(body), {}, next == lines_.begin() ? "<source>" : std::prev(next)->file};
+    for (const HashLine& line : inside({body.offset, first_statement(body) - body.offset})) {
         const auto starts_line = [&](std::string_view words) {
             return line.text.starts_with(words);
         };

@@ -23,8 +23,10 @@ public:
 
     const std::vector<HashLine>& all() const { return lines_; }
 
-    /// Those between a body's opening brace and its first statement.
-    std::vector<HashLine> opening(const TokenSpan& body) const;
+    std::vector<HashLine> inside(const TokenSpan& code) const;
+
+    /// The offset of the first token after a body's opening brace, leaving out `#` lines.
+    std::size_t first_statement(const TokenSpan& body) const;
 
     /// Puts `code` before the first statement of a body, but after the pragmas that must come
     /// first there. It may hold `#line` directives, and later lines keep their numbers.
@@ -32,6 +34,7 @@ public:
 
 private:
     std::vector<HashLine>::const_iterator first_after(std::size_t offset) const;
+    TokenSpan opening_brace(const TokenSpan& body) const;
 
     std::string_view source_;
     std::vector<HashLine> lines_;

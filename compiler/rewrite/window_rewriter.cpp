@@ -23,11 +23,6 @@ constexpr std::uint64_t pitched_description_bytes = 64;
 constexpr std::uint64_t first_made_up_address = 0x5A00'8000'0000'0000;
 constexpr std::uint64_t made_up_spacing = std::uint64_t{1} << 48;
 
-bool is_buffer(const ArgumentInfo& argument) {
-    return argument.kind == ArgumentKind::global_pointer ||
-           argument.kind == ArgumentKind::constant_pointer;
-}
-
 void add_item(std::string& list, const std::string& item) {
     list += (list.empty() ? "" : ", ") + item;
 }

@@ -26,6 +26,14 @@ bool has_usable_kernels(Executable& executable, std::string& log) {
     return unusable == 0 || unusable < kernels.size();
 }
 
+/// Few programs show the log of a build that succeeds.
+void log_ignored_directives(std::string_view build_log) {
+    for (const std::string& line : split_text(build_log, '\n')) {
+        if (!line.starts_with(compiler::ignored_directive_warning)) continue;
+        log(LogLevel::warn, "{}", line.substr(line.find(' ') + 1));
+    }
+}
+
 /// Null, with the cause added to `log`, if the members cannot run the program.
 Ref<Executable> make_executable(Machine& machine, compiler::CompiledProgram compiled,
                                 std::string& log) {
@@ -116,6 +124,7 @@ cl_int Program::carry_out(const Step& step, BuildState& state) const {
     Machine& machine = context_->machine();
     auto [compiled, units] = step.translate(machine.compiler);
     state.log = compiled.log;
+    log_ignored_directives(compiled.log);
     if (compiled.outcome == BuildOutcome::invalid_options) return step.invalid_options;
     if (compiled.outcome != BuildOutcome::built) return step.failure;
     if (!units.empty()) {

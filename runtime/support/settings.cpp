@@ -7,6 +7,7 @@
 #include <stdexcept>
 
 #include "compiler/native/native_kernel.hpp"
+#include "runtime/support/directive_file.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/support/vendor_list.hpp"
 
@@ -80,6 +81,12 @@ constexpr SettingDeclaration declarations[] = {
      [] { return std::string(); },
      [](std::string_view value, Settings& settings) {
          settings.stats_file = absolute_path(value);
+     }},
+    {"YOKE_DIRECTIVES", "--directives", "FILE",
+     "Take from FILE the ranges that kernels read and write, where analysis cannot see them",
+     [] { return std::string(); },
+     [](std::string_view value, Settings& settings) {
+         if (!value.empty()) settings.directives = read_directive_file(absolute_path(value));
      }},
     {"YOKE_VENDORS", "--vendors", "LIST",
      "Colon-separated driver libraries, .icd files or folders. Default: those the loader would use",

@@ -86,6 +86,21 @@ TEST_P(Windows, KeepAliasedArgumentsEqual) {
     expect_same_on_windows(GetParam(), program, "k", cells, {out, matrix(cell_columns), b});
 }
 
+TEST_P(Windows, MayHaveRowsShorterThanAPacketOfWorkItems) {
+    const CompiledProgram program = built(R"(
+        kernel void k(global int* out, global int* in, int pitch, int width) {
+            int i = get_global_id(0);
+            if (i % pitch < width) out[i] = in[i];
+        })");
+    for (const auto& [pitch, width] : {std::pair(7, 5), {16, 1}, {21, 20}, {40, 33}}) {
+        const std::size_t rows = 256 / pitch + 1;
+        expect_same_on_windows(
+            GetParam(), program, "k", line_of_groups(4, 64),
+            {block(pitch, rows, 0, 0, width, rows), block(pitch, rows, 0, 0, width, rows),
+             int_value(pitch), int_value(width)});
+    }
+}
+
 TEST_P(Windows, HoldTheBlocksOfAMatrixProductAndATranspose) {
     const CompiledProgram program = built(matrix_kernels);
     const Launch tile{2, {32, 16, 0}, {16, 16, 1}, {16, 16, 1}};
