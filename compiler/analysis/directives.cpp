@@ -20,10 +20,9 @@ std::optional<std::uint32_t> small_constant(const llvm::Value& value) {
 }
 
 std::string name_of(const llvm::Function& kernel, std::uint32_t argument) {
-    const llvm::MDNode* names = kernel.getMetadata("kernel_arg_name");
-    if (!names || argument >= names->getNumOperands())
-        return "argument " + std::to_string(argument);
-    return "'" + llvm::cast<llvm::MDString>(names->getOperand(argument))->getString().str() + "'";
+    const llvm::StringRef name =
+        argument < kernel.arg_size() ? kernel.getArg(argument)->getName() : "";
+    return name.empty() ? "argument " + std::to_string(argument) : "'" + name.str() + "'";
 }
 
 /// Makes the access go over the elements from `first` to `end`.

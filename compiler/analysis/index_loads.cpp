@@ -130,13 +130,19 @@ void IndexLoads::choose_in_address(NodeId value) {
     const Node node = graph_[value];
     if (is_small(node) || node.op == Op::bit_xor || !visited_.insert(value).second) return;
     if (const std::optional<BufferLoad> load = load_of(value)) {
-        chosen_[value] = *load;
+        // A scan of many structures would bound all their fields together.
+        if (!load->is_in_record || is_uniform(load->offset)) chosen_[value] = *load;
     } else if (node.op == Op::iteration || node.op == Op::trips) {
         for (const NodeId test : counting_tests(static_cast<LoopId>(node.immediate))) {
             for (const NodeId side : inputs_of(test)) choose_in_address(side);
         }
     }
-    for (const NodeId input : inputs_of(value)) choose_in_address(input);
+    // A hash is bounded by its mask or its modulus alone.
+    const bool wraps =
+        (node.op == Op::bit_and || node.op == Op::urem) && !graph_.constant_of(node.operands[1]);
+    for (const NodeId input : inputs_of(value)) {
+        if (!wraps || is_uniform(input)) choose_in_address(input);
+    }
 }
 
 /// Finds the count in `id < n[0]`.

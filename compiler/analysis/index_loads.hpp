@@ -15,6 +15,7 @@ class Translator;
 struct BufferLoad {
     std::uint32_t argument = 0;
     NodeId offset = 0;
+    bool is_in_record = false;  ///< It lies among a large structure's other fields.
 };
 
 /// Finds what loads from the buffers that a kernel never writes say of its loops and addresses.

@@ -28,6 +28,7 @@ struct LocalAccess {
     std::set<const llvm::Value*> arrays;  ///< Empty when it may be any.
     Polynomial offset;
     FixedIds ids;
+    std::vector<NodeId> facts;  ///< What holds whenever it is made.
 
     bool is_store() const { return access.kind != AccessKind::read; }
 };
@@ -92,19 +93,25 @@ private:
             has_volatile_access_ |= effect.is_volatile;
             if (origins.untraced()) origins.local_arrays.clear();
             const Access access = translator_.access_of(effect, block);
+            const std::vector<NodeId> facts = facts_in(block);
             events.emplace_back(LocalAccess{access, std::move(origins.local_arrays),
-                                            polynomials_.expand(access.offset), fixed_ids(block)});
+                                            polynomials_.expand(access.offset), fixed_ids(facts),
+                                            facts});
         }
     }
 
-    FixedIds fixed_ids(const llvm::BasicBlock& block) {
+    std::vector<NodeId> facts_in(const llvm::BasicBlock& block) {
         NodeId guard = translator_.guard_of(block);
         for (LoopId loop = translator_.loop_of(block); loop != kernel_body;
              loop = graph_.loop(loop).parent) {
             guard = graph_.both(guard, *graph_.loop(loop).entered);
         }
+        return graph_.conjuncts(guard);
+    }
+
+    FixedIds fixed_ids(const std::vector<NodeId>& facts) {
         FixedIds ids;
-        for (const NodeId fact : graph_.conjuncts(guard)) {
+        for (const NodeId fact : facts) {
             const Node test = graph_[fact];
             if (test.op != Op::equal && test.op != Op::uless && test.op != Op::sless) continue;
             const std::optional<std::uint64_t> value = graph_.constant_of(test.operands[1]);
@@ -189,6 +196,29 @@ private:
         return evaluate_footprints(summary, {&array, 1}, first_warps).front().may_write.empty();
     }
 
+    /// Whether the store is to `t[i]` under `i < s`, and the load is from `t[s]` or above, as when
+    /// a level of a tree adds up several fields.
+    bool is_below(const LocalAccess& store, const LocalAccess& load) {
+        const std::optional<std::uint64_t> spacing = spacing_of(store.offset, {});
+        if (!spacing) return false;
+        const auto shows_it = [&](NodeId fact) {
+            const Node test = graph_[fact];
+            if (test.op != Op::uless && test.op != Op::sless) return false;
+            const Polynomial& bound = polynomials_.expand(test.operands[1]);
+            const Polynomial base =
+                combine(store.offset, -*spacing, polynomials_.expand(test.operands[0]));
+            Polynomial gap = combine(combine(load.offset, -1, base), -*spacing, bound);
+            gap[{}] += *spacing - store.access.size_bytes;
+            const auto is_shared = [&](const auto& term) { return !has(term.first, Op::local_id); };
+            const auto adds = [&](const auto& term) {
+                return without(term.first, Op::local_id).empty() && term.second <= INT64_MAX;
+            };
+            return std::ranges::all_of(base, is_shared) && std::ranges::all_of(bound, is_shared) &&
+                   std::ranges::all_of(gap, adds);
+        };
+        return std::ranges::any_of(store.facts, shows_it);
+    }
+
     /// `repeated` is the last loop that went round between the store and the load, if any did.
     bool passes_data(const LocalAccess& store, const LocalAccess& load, LoopId repeated) {
         const auto is_shared = [&](const llvm::Value* array) {
@@ -214,7 +244,9 @@ private:
         const auto is_near = [&](const auto& move) {
             return reaches_neighbour(store.offset, move.first, move.second);
         };
-        return std::ranges::any_of(moves, is_near) && !is_left_alone(store.access, load);
+        return std::ranges::any_of(moves, is_near) &&
+               (repeated != kernel_body || !is_below(store, load)) &&
+               !is_left_alone(store.access, load);
     }
 
     /// A place that a store can reach with no barrier on the way.

@@ -11,6 +11,8 @@ namespace {
 /// Longer chains of arithmetic are hashes, not indices.
 constexpr unsigned max_value_height = 96;
 constexpr unsigned max_recursion = 400;
+/// Structures up to this size often hold only indices, such as an edge's ends.
+constexpr std::uint64_t max_index_record_bytes = 16;
 
 /// Values that are not integers of up to 64 bits are never understood, and any width will do.
 unsigned width_of(const llvm::Type& type) {
@@ -45,6 +47,14 @@ bool share_buffer(const llvm::Value& left, const llvm::Value& right) {
     const Origins first = origins_of(left);
     const Origins second = origins_of(right);
     return first.is_one_buffer() && second.is_one_buffer() && first.buffers == second.buffers;
+}
+
+bool is_in_large_structure(const llvm::Value& pointer, const llvm::DataLayout& layout) {
+    const auto* element = llvm::dyn_cast<llvm::GEPOperator>(&pointer);
+    if (!element) return false;
+    llvm::Type* type = element->getSourceElementType();
+    return (type->isStructTy() && layout.getTypeAllocSize(type) > max_index_record_bytes) ||
+           is_in_large_structure(*element->getPointerOperand(), layout);
 }
 
 /// The constant array of integers that a load takes one element from.
@@ -110,7 +120,8 @@ std::optional<BufferLoad> Translator::load_behind(NodeId id) {
     }
     const NodeId start = access_of(effect, *instruction->getParent()).offset;
     return BufferLoad{*origins.buffers.begin(),
-                      graph_.binary(Op::add, start, graph_.constant(lane * width / 8))};
+                      graph_.binary(Op::add, start, graph_.constant(lane * width / 8)),
+                      is_in_large_structure(*effect.pointer, kernel_.getParent()->getDataLayout())};
 }
 
 NodeId Translator::points_into(const llvm::Value& pointer, unsigned argument, const Block& place) {

@@ -51,7 +51,7 @@ LinearForm Interpreter::evaluate(const Node& node) {
         case Op::sext: return number(node.operands[0], Sign::is_signed);
         case Op::trunc: return word(node.operands[0]);
         case Op::element: return element(node);
-        case Op::equal: return bit(case_->is_zero(difference(node)));
+        case Op::equal: return equality(node);
         case Op::uless:
         case Op::sless: return bit(case_->is_non_negative(difference(node) - 1));
         case Op::bit_and:
@@ -186,7 +186,8 @@ LinearForm Interpreter::ordered(const Node& node, Sign sign) {
 }
 
 LinearForm Interpreter::select(const Node& node) {
-    if (const std::optional<bool> condition = truth(node.operands[0])) {
+    if (const std::optional<bool> condition =
+            case_->is_non_negative(number(node.operands[0], Sign::is_unsigned) - 1)) {
         return word(node.operands[*condition ? 1 : 2]);
     }
     const LinearForm first = word(node.operands[1]);
@@ -208,8 +209,18 @@ LinearForm Interpreter::difference(const Node& comparison) {
     return number(comparison.operands[1], sign) - left;
 }
 
+/// A fork on whether data equals something would make three cases and narrow none.
+LinearForm Interpreter::equality(const Node& comparison) {
+    const LinearForm gap = case_->set().simplified(difference(comparison));
+    if (!case_->is_opaque(gap)) return bit(case_->is_zero(gap));
+    return bit(case_->set().range(gap).contains({}) ? std::nullopt : std::optional(false));
+}
+
+/// Nothing if data decides it. Only a select gains by a fork on that.
 std::optional<bool> Interpreter::truth(NodeId id) {
-    return case_->is_non_negative(number(id, Sign::is_unsigned) - 1);
+    const LinearForm value = case_->set().simplified(number(id, Sign::is_unsigned));
+    if (case_->is_opaque(value)) return std::nullopt;
+    return case_->is_non_negative(value - 1);
 }
 
 bool Interpreter::is_negation(const Node& node) const {

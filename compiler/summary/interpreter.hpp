@@ -77,6 +77,7 @@ private:
     LinearForm select(const Node& node);
     LinearForm bit(std::optional<bool> value);
     LinearForm difference(const Node& comparison);
+    LinearForm equality(const Node& comparison);
     std::optional<bool> truth(NodeId id);
     void assume(NodeId id, bool outcome);
     void assume_comparison(const Node& node, bool outcome);

@@ -124,7 +124,9 @@ TEST_F(IndexArrayTest, NothingIsAssumedOfWhatIsDeclinedWrittenMisalignedOrOutsid
 TEST_F(IndexArrayTest, PixelsKeysAndFlagsAreNotScanned) {
     footprints_of(
         "y[i] = x[val[i]] + x[col[i] & 255] + x[col[i] >> 24] + x[((global ushort*)col)[i]];"
-        "if (row[i] > 3) y[i] += row[i]; for (int j = 0; j < row[i]; ++j) y[i] += 1;");
+        "if (row[i] > 3) y[i] += row[i]; for (int j = 0; j < row[i]; ++j) y[i] += 1;"
+        "y[i] += x[col[i] & (get_global_size(0) - 1)];"
+        "typedef struct { int key[7], length; } Word; y[i] += x[((global Word*)row)[i].length];");
     EXPECT_THAT(summary_.index_arguments, IsEmpty());
 }
 

@@ -67,6 +67,7 @@ TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
              ("for (int s = n; s > 1; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
               "if (lid == 0) p[0] = t[0] + t[1];"),
              "t[lid] = n; if (lid == 0) p[0] = t[5];",
+             "if (lid < n) { t[lid] = 1; p[lid] = t[lid + n - 1]; }",
              "if (lid == 0) t[0] = n; p[lid] = t[0];",
              "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
              "for (int j = 0; j < n; ++j) t[lid + j] += 1;",
@@ -90,6 +91,8 @@ TEST(Lockstep, IsNotNeededByOrdinaryTilesReductionsAndScans) {
              "  if (b < n) t[b] += t[b - s]; } if (lid == 0) p[0] = t[n - 1];",
              "for (int j = lid; j < 256; j += 64) t[j % 4 * 65 + j / 4] = p[j];"
              "if (lid == 0) t[0] += t[4 * 65];",
+             "local int2* v = (local int2*)t; for (int s = n; s > 0; s >>= 1) { if (lid < s) {"
+             "  v[lid].x += v[lid + s].x; v[lid].y += v[lid + s].y; } SYNC }",
              "t[lid] = 0; for (int j = 0; j < n; ++j) t[lid] += p[j];",
              "t[lid * 4] = n; p[lid] = t[lid * 4 + (p[0] & 3)] + t[lid * 4 + ((uint)p[1] >> 30)];",
              "local int other[64]; other[lid] = 1; p[0] = t[lid + 1];",
