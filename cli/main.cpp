@@ -15,10 +15,14 @@ CLI::App& add_command(CLI::App& app, const char* name, const char* help, Variabl
     command.set_version_flag("--version", app.version());
     for (const runtime::SettingDeclaration& setting : runtime::setting_declarations()) {
         const auto keep = [&](const std::string& value) { from_flags[setting.variable] = value; };
-        command
-            .add_option_function<std::string>(
-                setting.flag, keep, fmt::format("{} [{}]", setting.help, setting.variable))
-            ->type_name(setting.value_name);
+        const std::string help = fmt::format("{} [{}]", setting.help, setting.variable);
+        if (setting.value_name) {
+            command.add_option_function<std::string>(setting.flag, keep, help)
+                ->type_name(setting.value_name);
+        } else {
+            command.add_flag_callback(
+                setting.flag, [keep] { keep("1"); }, help);
+        }
     }
     return command;
 }

@@ -25,7 +25,9 @@ yoke_library(yoke_members
 yoke_library(yoke_memory
     SOURCES memory/coherence.cpp memory/ledger.cpp memory/link.cpp memory/residents.cpp
             memory/staging_ring.cpp memory/storage.cpp memory/transfers.cpp
+            memory/device_merge.cpp memory/excerpt.cpp memory/merge_rules.cpp memory/merger.cpp
     USES yoke_members)
+yoke_embed(yoke_memory memory/device_merge.cl)
 
 yoke_library(yoke_core
     SOURCES core/buffer.cpp core/command_graph.cpp core/context.cpp core/event.cpp
@@ -36,6 +38,7 @@ yoke_library(yoke_core
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
             core/share_submitter.cpp core/stats.cpp core/strided_region.cpp core/image.cpp
             core/windowed_code.cpp
+            core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 
 add_library(yoke MODULE

@@ -1,2 +1,2 @@
 yoke_library(yoke_scheduler
-    SOURCES auto_policy.cpp block.cpp launch_shape.cpp region.cpp split.cpp)
+    SOURCES auto_policy.cpp block.cpp launch_shape.cpp region.cpp sharing.cpp split.cpp)

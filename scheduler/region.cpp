@@ -56,6 +56,19 @@ Region subtract(const Region& from, const Region& taken) {
     return rest;
 }
 
+Region intersect(const Region& a, const Region& b) {
+    return subtract(a, subtract(a, b));
+}
+
+Region in_whole_cells(const Region& region, std::uint64_t cell_bytes, std::uint64_t limit) {
+    Region wider;
+    for (const auto& [begin, end] : region.ranges()) {
+        wider.append({begin - begin % cell_bytes,
+                      std::min((end + cell_bytes - 1) / cell_bytes * cell_bytes, limit)});
+    }
+    return wider;
+}
+
 bool overlaps(const Region& a, const Region& b) {
     auto left = a.ranges().begin();
     auto right = b.ranges().begin();

@@ -45,6 +45,10 @@ private:
 
 Region unite(const Region& a, const Region& b);
 Region subtract(const Region& from, const Region& taken);
+Region intersect(const Region& a, const Region& b);
 bool overlaps(const Region& a, const Region& b);
+
+/// Widens each range to multiples of `cell_bytes`, but not past `limit`.
+Region in_whole_cells(const Region& region, std::uint64_t cell_bytes, std::uint64_t limit);
 
 }  // namespace yoke::scheduler

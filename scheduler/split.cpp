@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <numeric>
+#include <tuple>
 
 namespace yoke::scheduler {
 namespace {
@@ -11,10 +11,11 @@ namespace {
 /// What moving one more separate range costs, in bytes of a long one.
 constexpr double range_cost_bytes = 256;
 
-struct Candidate {
-    Share share;
-    std::vector<BufferFootprint> footprints;
-    double weight = 0;
+struct Cut {
+    std::vector<Share> shares;  ///< Without their accesses.
+    std::vector<std::vector<BufferFootprint>> footprints;
+    double slowest = 0;  ///< The most groups that a share has for its weight.
+    Sharing sharing;
 };
 
 /// The weights, with those of all but the `count` heaviest members made zero.
@@ -29,45 +30,21 @@ std::vector<double> heaviest(std::uint64_t count, std::span<const MemberWeight> 
     return kept;
 }
 
-std::vector<Candidate> cut_along(std::size_t axis, const GroupBox& all_groups,
-                                 std::span<const MemberWeight> weights,
-                                 const FootprintsOf& footprints_of) {
+Cut cut_along(std::size_t axis, const GroupBox& all_groups, std::span<const MemberWeight> weights,
+              const FootprintsOf& footprints_of) {
     const std::vector<Range> parts = divide_by_weight(all_groups.size()[axis], weights);
-    std::vector<Candidate> cut;
+    Cut cut;
     for (std::size_t i = 0; i < parts.size(); ++i) {
         if (parts[i].empty()) continue;
         GroupBox groups = all_groups;
         groups.begin[axis] = all_groups.begin[axis] + parts[i].begin;
         groups.end[axis] = all_groups.begin[axis] + parts[i].end;
-        cut.push_back({{weights[i].member, groups, {}}, footprints_of(groups), weights[i].weight});
+        cut.shares.push_back({weights[i].member, groups, {}});
+        cut.footprints.push_back(footprints_of(groups));
+        cut.slowest =
+            std::max(cut.slowest, static_cast<double>(groups.group_count()) / weights[i].weight);
     }
     return cut;
-}
-
-/// Why two shares may not run on separate copies of a buffer. Empty when they may.
-std::string conflict(const BufferFootprint& a, const BufferFootprint& b, const std::string& name) {
-    if (overlaps(a.may_write, b.may_write)) {
-        return a.writes_unbounded || b.writes_unbounded
-                   ? "where it writes '" + name + "' cannot be told before it runs"
-                   : "work-groups may write the same bytes of '" + name + "'";
-    }
-    if (overlaps(a.may_write, b.may_read) || overlaps(a.may_read, b.may_write)) {
-        return "a work-group may read bytes of '" + name + "' that another writes";
-    }
-    return {};
-}
-
-std::string first_conflict(std::span<const Candidate> cut, std::span<const std::string> names) {
-    for (std::size_t buffer = 0; buffer < names.size(); ++buffer) {
-        for (std::size_t a = 0; a < cut.size(); ++a) {
-            for (std::size_t b = 0; b < a; ++b) {
-                std::string reason =
-                    conflict(cut[a].footprints[buffer], cut[b].footprints[buffer], names[buffer]);
-                if (!reason.empty()) return reason;
-            }
-        }
-    }
-    return {};
 }
 
 double cost_of(const Region& region) {
@@ -76,27 +53,37 @@ double cost_of(const Region& region) {
 }
 
 /// Lower is better. Imbalance is squared, or fewer shares would win just by copying less.
-double cost_of(std::span<const Candidate> cut) {
+std::tuple<bool, bool, double> rank_of(const Cut& cut) {
     double bytes = 1;
-    double slowest = 0;
-    for (const Candidate& candidate : cut) {
-        const auto groups = static_cast<double>(candidate.share.groups.group_count());
-        slowest = std::max(slowest, groups / candidate.weight);
-        for (const BufferFootprint& footprint : candidate.footprints) {
-            bytes += cost_of(footprint.may_read) + cost_of(footprint.may_write);
+    for (const std::vector<BufferFootprint>& share : cut.footprints) {
+        for (const BufferFootprint& footprint : share) {
+            bytes += cost_of(footprint.may_read) + cost_of(footprint.all_written());
         }
     }
-    return bytes * slowest * slowest;
+    return {cut.sharing.is_speculative(), cut.sharing.interact, bytes * cut.slowest * cut.slowest};
 }
 
-Share finished(Candidate candidate) {
-    for (BufferFootprint& footprint : candidate.footprints) {
-        // The share will own all that it may write, so bytes that it skips must be right already.
-        const Region perhaps_skipped = subtract(footprint.may_write, footprint.must_write);
-        candidate.share.accesses.push_back(
-            {unite(footprint.may_read, perhaps_skipped), std::move(footprint.may_write)});
+Split finished(Cut cut) {
+    for (std::size_t index = 0; index < cut.shares.size(); ++index) {
+        std::vector<BufferAccess>& accesses = cut.shares[index].accesses;
+        for (const BufferFootprint& footprint : cut.footprints[index]) {
+            // The share will own all that it may write, so bytes that it skips must be right
+            // already.
+            Region needed =
+                unite(footprint.may_read, subtract(footprint.may_write, footprint.must_write));
+            for (const AtomicRegion& atomic : footprint.atomics)
+                needed = unite(needed, atomic.region);
+            accesses.push_back({std::move(needed), footprint.all_written()});
+        }
+        for (const Merge& merge : cut.sharing.merges) {
+            if (!merge.involves(index)) continue;
+            auto& [needed, written] = accesses[merge.buffer];
+            needed = is_combination(merge.rule) ? subtract(needed, merge.region)
+                                                : unite(needed, merge.region);
+            written = unite(written, merge.region);
+        }
     }
-    return std::move(candidate.share);
+    return {std::move(cut.shares), {}, std::move(cut.sharing)};
 }
 
 }  // namespace
@@ -128,28 +115,24 @@ std::vector<Range> divide_by_weight(std::uint64_t count, std::span<const MemberW
 Split plan_split(const GroupBox& all_groups, std::span<const MemberWeight> weights,
                  const FootprintsOf& footprints_of, std::span<const std::string> buffer_names) {
     if (weights.size() == 1) {
-        return {{finished({{weights[0].member, all_groups, {}}, footprints_of(all_groups)})}, {}};
+        return finished({{{weights[0].member, all_groups, {}}}, {footprints_of(all_groups)}});
     }
 
-    std::vector<Candidate> best;
-    double best_cost = std::numeric_limits<double>::infinity();
+    Cut best;
     std::string reason;
     // The last axis goes first and wins ties, as it is usually the slowest in memory.
     for (std::size_t axis = 3; axis-- > 0;) {
         if (all_groups.size()[axis] < 2) continue;
-        std::vector<Candidate> cut = cut_along(axis, all_groups, weights, footprints_of);
-        if (std::string found = first_conflict(cut, buffer_names); !found.empty()) {
-            if (reason.empty()) reason = std::move(found);
-        } else if (const double cost = cost_of(cut); cost < best_cost) {
-            best_cost = cost;
+        Cut cut = cut_along(axis, all_groups, weights, footprints_of);
+        cut.sharing = judge_sharing(cut.footprints, buffer_names);
+        if (!cut.sharing.obstacle.empty()) {
+            if (reason.empty()) reason = std::move(cut.sharing.obstacle);
+        } else if (best.shares.empty() || rank_of(cut) < rank_of(best)) {
             best = std::move(cut);
         }
     }
-
-    Split split;
-    for (Candidate& candidate : best) split.shares.push_back(finished(std::move(candidate)));
-    if (best.empty()) split.whole_reason = reason.empty() ? "it has one work-group" : reason;
-    return split;
+    if (best.shares.empty()) return {{}, reason.empty() ? "it has one work-group" : reason};
+    return finished(std::move(best));
 }
 
 }  // namespace yoke::scheduler

@@ -7,7 +7,7 @@
 
 #include "scheduler/ids.hpp"
 #include "scheduler/launch_shape.hpp"
-#include "scheduler/region.hpp"
+#include "scheduler/sharing.hpp"
 
 namespace yoke::scheduler {
 
@@ -17,20 +17,12 @@ struct MemberWeight {
     bool operator==(const MemberWeight&) const = default;
 };
 
-/// What some work-groups do to one buffer, through all the arguments that point into it.
-struct BufferFootprint {
-    Region may_read;
-    Region may_write;
-    Region must_write;
-    bool writes_unbounded = false;  ///< Only sharpens the reason for running whole.
-};
-
 /// The footprints of a box of groups: one for each of the launch's buffers, always in one order.
 using FootprintsOf = std::function<std::vector<BufferFootprint>(const GroupBox&)>;
 
 struct BufferAccess {
     Region needed;   ///< Must be current in the member's memory before the share runs.
-    Region written;  ///< Is current there alone afterwards.
+    Region written;  ///< Is current there alone afterwards, but for what is merged.
 };
 
 struct Share {
@@ -43,14 +35,16 @@ struct Share {
 struct Split {
     std::vector<Share> shares;
     std::string whole_reason;
+    Sharing sharing;
 };
 
 /// Divides `[0, count)` by weight, and returns each member's part: empty only for the lightest
 /// members, when there are more members than things to share. Weights must be positive.
 std::vector<Range> divide_by_weight(std::uint64_t count, std::span<const MemberWeight> weights);
 
-/// Cuts a launch along the safe axis that balances best and keeps footprints smallest. A single
-/// weight gives one share of everything. `buffer_names` are for the reason.
+/// Cuts a launch along the safe axis that balances best and keeps footprints smallest. Shares that
+/// keep apart come before merges, and merges before speculation. A single weight gives one share of
+/// everything. `buffer_names` are for the reason.
 Split plan_split(const GroupBox& all_groups, std::span<const MemberWeight> weights,
                  const FootprintsOf& footprints_of, std::span<const std::string> buffer_names);
 

@@ -6,6 +6,7 @@
 
 #include "runtime/members/team.hpp"
 #include "scheduler/auto_policy.hpp"
+#include "scheduler/speculation.hpp"
 
 namespace yoke::runtime {
 
@@ -19,6 +20,16 @@ public:
 
     /// Takes a whole launch's timed ticket, to be looked at once it is done.
     void note_whole(std::uint64_t work_items, const Ticket& ticket);
+
+    /// Under any policy, for a launch that can be split only on speculation.
+    bool may_speculate() {
+        const std::scoped_lock lock(mutex_);
+        return speculation_.is_allowed();
+    }
+    void note_speculation(bool has_held) {
+        const std::scoped_lock lock(mutex_);
+        speculation_.observe(has_held);
+    }
 
     /// Returns `action(AutoPolicy&)` for launches of that size.
     auto with_policy(std::uint64_t work_items, auto&& action) {
@@ -37,6 +48,7 @@ private:
     const Team& team_;
     std::mutex mutex_;
     std::map<int, SizeClass> classes_;
+    scheduler::Speculation speculation_;
 
     // Launches of this size are answered without the lock that many more times. Races only
     // miscount.

@@ -1,16 +1,13 @@
 #include "runtime/core/launch.hpp"
 
 #include "runtime/core/placement.hpp"
-#include "runtime/core/share_submitter.hpp"
+#include "runtime/core/split_run.hpp"
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
 namespace {
 
 using namespace scheduler;
-
-/// What `auto` expects of a link before it has moved anything over it.
-constexpr double assumed_link_bytes_per_second = 8e9;
 
 class LaunchWork final : public Work {
 public:
@@ -25,9 +22,13 @@ public:
         if (!placement_) placement_ = place_launch(launch_, may_block);
         if (!placement_ || (placement_->split && !may_block)) return false;
         if (placement_->split) {
-            const std::string_view obstacle = run_split(*placement_->split, execution);
-            if (obstacle.empty()) return true;
-            placement_ = Placement{nullptr, {obstacle}};
+            const std::string_view obstacle =
+                run_split(launch_, submitter_, *placement_->split, execution);
+            if (obstacle.empty()) {
+                record(execution);
+                return true;
+            }
+            placement_ = Placement{nullptr, {obstacle, obstacle == shares_conflicted}};
         }
         return run_whole(execution);
     }
@@ -100,105 +101,6 @@ private:
         const MemberWeight only[] = {{member.id(), 1}};
         const PlanCache::Plan plan = plan_launch(launch_, *summary, only);
         return is_sole_user ? without_gaps(plan->shares.front()) : plan->shares.front();
-    }
-
-    /// May block. Returns what stood in the way, if nothing has run.
-    std::string_view run_split(const Split& split, Execution& execution) {
-        // `auto` judges a split by the time that it takes from start to end, so it waits for it.
-        const bool is_measured = machine().settings.policy == Policy::automatic;
-        if (is_measured || machine().stats) execution.time_operations();
-        execution.wait_until_clear();
-        StorageLock lock(submitter_.lock_order(), execution);
-        execution.wait_until_clear();
-
-        const auto is_mapped = [](const Storage* storage) { return storage->open_maps > 0; };
-        if (std::ranges::any_of(submitter_.lock_order(), is_mapped)) {
-            return "one of its buffers was mapped";
-        }
-        if (is_measured && !is_worth_moving(split)) {
-            return "moving its data would cost more than a split gains";
-        }
-
-        const std::uint64_t start_ns = host_time_ns();
-        for (const Share& share : split.shares) {
-            if (!succeeds(share, [&] { bring_data(share, execution); })) {
-                return "a member could not take its data";
-            }
-        }
-        const std::uint64_t moved_ns = host_time_ns();
-        const std::vector<const Share*> refused = submit_shares(split, execution);
-        if (refused.size() == split.shares.size()) return "the members refused their shares";
-        for (const Share* share : refused) run_on_lead_instead(*share, execution);
-        lock.unlock();
-
-        record(execution);
-        if (is_measured && refused.empty()) measure(split, {start_ns, moved_ns}, execution);
-        return {};
-    }
-
-    void bring_data(const Share& share, Execution& execution) const {
-        const bool done = submitter_.bring_data(share, execution);
-        require(done, CL_OUT_OF_RESOURCES, "a move that may block did not");
-    }
-
-    /// A member that fails a step costs the kernel its splits, but not the program its answer.
-    bool succeeds(const Share& share, auto&& step) const {
-        try {
-            step();
-            return true;
-        } catch (const ApiError& error) {
-            log(LogLevel::warn, "{} will no longer be split, since {} failed: {}", name(),
-                machine().team[share.member].name(), error.what());
-            launch_.code->forbid_splits();
-            return false;
-        }
-    }
-
-    /// Returns those that their members refused.
-    std::vector<const Share*> submit_shares(const Split& split, Execution& execution) const {
-        std::vector<const Share*> submitted;
-        std::vector<const Share*> refused;
-        for (const Share& share : split.shares) {
-            const bool taken = succeeds(share, [&] { submitter_.submit_share(share, execution); });
-            (taken ? submitted : refused).push_back(&share);
-        }
-        submitter_.note_accesses(submitted);
-        return refused;
-    }
-
-    /// A safe split's other shares have left this one's inputs alone.
-    void run_on_lead_instead(Share share, Execution& execution) const {
-        share.member = machine().team.lead_id;
-        bring_data(share, execution);
-        submitter_.submit_share(share, execution);
-        const Share* moved = &share;
-        submitter_.note_accesses({&moved, 1});
-    }
-
-    bool is_worth_moving(const Split& split) const {
-        std::uint64_t bytes = 0;
-        for (const Share& share : split.shares) bytes += submitter_.bytes_to_move(share);
-        const double seconds = static_cast<double>(bytes) / assumed_link_bytes_per_second;
-        return launch_.code->history().with_policy(
-            launch_.work_items(), [&](AutoPolicy& policy) { return policy.accept(seconds); });
-    }
-
-    void measure(const Split& split, TimeSpan moving, Execution& execution) const {
-        Tickets all;
-        all.add(execution.submitted());
-        all.wait();
-        const double wall_seconds = to_seconds(host_time_ns() - moving.start_ns);
-
-        std::vector<ShareTiming> timings;
-        for (std::size_t index = 0; index < split.shares.size(); ++index) {
-            const Share& share = split.shares[index];
-            const std::uint64_t items = volume(launch_.shape.part(share.groups).global_size);
-            timings.push_back({share.member, static_cast<double>(items),
-                               execution.submitted()[index].signal->times().seconds()});
-        }
-        launch_.code->history().with_policy(launch_.work_items(), [&](AutoPolicy& policy) {
-            policy.observe_split(timings, wall_seconds, moving.seconds());
-        });
     }
 
     void record(Execution& execution) const {

@@ -53,7 +53,12 @@ std::vector<BufferFootprint> footprints_of(const Launch& launch,
         evaluate_footprints(summary, values, group_range(launch.shape, groups));
 
     // Arguments that point into one storage are judged together.
-    std::vector<BufferFootprint> by_storage(storages.size());
+    std::vector<BufferFootprint> by_storage;
+    for (const Storage* storage : storages) {
+        // The gaps in an image may be the application's, and members do not copy them.
+        by_storage.push_back({.size_bytes = storage->size_bytes(),
+                              .can_merge = !storage->image() || !storage->image()->has_gaps()});
+    }
     for (std::size_t index = 0; index < arguments.size(); ++index) {
         const Buffer* buffer = arguments[index].buffer.get();
         if (!buffer) continue;

@@ -81,9 +81,14 @@ void keep_members(const Launch& launch, Weights& weights, auto&& can_run) {
     });
 }
 
-Placement judged(PlanCache::Plan plan) {
-    if (!plan->shares.empty()) return {std::move(plan)};
-    return {nullptr, {plan->whole_reason, true}, false, plan};
+Placement planned(const Launch& launch, const compiler::KernelSummary& summary,
+                  const Weights& weights) {
+    PlanCache::Plan plan = plan_launch(launch, summary, weights);
+    if (plan->shares.empty()) return {nullptr, {plan->whole_reason, true}, false, plan};
+    if (summary.prints && plan->sharing.is_speculative()) {
+        return whole("it would print twice if its shares conflicted", true);
+    }
+    return {std::move(plan)};
 }
 
 /// Nothing if analysis or a build is still under way and `waits` is false.
@@ -105,7 +110,7 @@ std::optional<Placement> try_split(const Launch& launch, Weights weights, bool w
                      true);
     }
     // Members build only for a split that is safe.
-    Placement placement = judged(plan_launch(launch, *summary, weights));
+    Placement placement = planned(launch, *summary, weights);
     if (!placement.split) return placement;
 
     bool all_ready = true;
@@ -119,7 +124,10 @@ std::optional<Placement> try_split(const Launch& launch, Weights weights, bool w
     keep_members(launch, weights,
                  [&](Member& member) { return fits_kernel(launch, member, code.share_variant()); });
     if (weights.size() < 2) return whole("no other member can run it", true);
-    return weights.size() == wanted ? placement : judged(plan_launch(launch, *summary, weights));
+    if (weights.size() < wanted) placement = planned(launch, *summary, weights);
+    const bool speculates = placement.split && placement.split->sharing.is_speculative();
+    return speculates && !code.history().may_speculate() ? whole(shares_conflicted, true)
+                                                         : placement;
 }
 
 }  // namespace

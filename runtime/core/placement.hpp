@@ -6,6 +6,9 @@
 
 namespace yoke::runtime {
 
+inline constexpr std::string_view shares_conflicted =
+    "its shares changed the same data when it was split on speculation";
+
 /// Where the policy wants a launch to run.
 struct Placement {
     PlanCache::Plan split;  ///< Null to run whole.

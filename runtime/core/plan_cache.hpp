@@ -41,6 +41,8 @@ private:
                 ranges += needed.ranges().size() + written.ranges().size();
             }
         }
+        for (const scheduler::Merge& merge : split.sharing.merges)
+            ranges += merge.region.ranges().size();
         return bookkeeping_bytes + ranges * sizeof(scheduler::Range);
     }
 

@@ -68,6 +68,11 @@ bool ShareSubmitter::bring_data(const Share& share, Execution& execution) const 
     return true;
 }
 
+void ShareSubmitter::bring_data_now(const Share& share, Execution& execution) const {
+    const bool done = bring_data(share, execution);
+    require(done, CL_OUT_OF_RESOURCES, "a move that may block did not");
+}
+
 void ShareSubmitter::note_accesses(std::span<const Share* const> shares) const {
     for (std::size_t index = 0; index < storages_.size(); ++index) {
         Storage& storage = *storages_[index];

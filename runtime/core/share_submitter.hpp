@@ -28,6 +28,8 @@ public:
 
     /// False if that would have to block.
     [[nodiscard]] bool bring_data(const scheduler::Share& share, Execution& execution) const;
+    /// For an execution that may block.
+    void bring_data_now(const scheduler::Share& share, Execution& execution) const;
 
     void submit_whole(Member& member, Execution& execution) const;
     void submit_share(const scheduler::Share& share, Execution& execution) const;

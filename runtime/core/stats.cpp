@@ -14,6 +14,9 @@ namespace {
 constexpr int format_version = 1;
 constexpr std::size_t launches_between_collections = 256;
 
+constexpr const char* verdict_names[] = {"same",           "rounding", "unverified",
+                                         "members_differ", "race",     "wrong"};
+
 std::string with_process_id(std::string path) {
     const std::string id = std::to_string(getpid());
     for (std::size_t at = 0; (at = path.find("%p", at)) != path.npos;) path.replace(at, 2, id);
@@ -38,6 +41,21 @@ void Stats::note_launch(const std::string& kernel, std::span<const Ticket> share
         running.push_back(share);
         if (running.size() % launches_between_collections == 0) count_busy_time(running);
     }
+}
+
+void Stats::note_replay(const std::string& kernel) {
+    const std::scoped_lock lock(mutex_);
+    ++kernels_[kernel].replayed_launches;
+}
+
+void Stats::note_verdict(const std::string& kernel, Verdict verdict,
+                         const std::string& difference) {
+    const std::scoped_lock lock(mutex_);
+    KernelRow& row = kernels_[kernel];
+    const bool is_worst = row.verdicts.empty() || row.verdicts.rbegin()->first < verdict;
+    if (!difference.empty() && (is_worst || row.first_difference.empty()))
+        row.first_difference = difference;
+    ++row.verdicts[verdict];
 }
 
 void Stats::count_busy_time(std::deque<Ticket>& running) {
@@ -69,7 +87,13 @@ void Stats::write(const Team& team) {
         report["kernels"].push_back({{"name", name},
                                      {"launches", row.launches},
                                      {"split_launches", row.split_launches},
+                                     {"replayed_launches", row.replayed_launches},
                                      {"whole_reason", row.whole_reason}});
+        nlohmann::ordered_json& entry = report["kernels"].back();
+        for (const auto& [verdict, count] : row.verdicts) {
+            entry["verified"][verdict_names[static_cast<std::size_t>(verdict)]] = count;
+        }
+        if (!row.first_difference.empty()) entry["first_difference"] = row.first_difference;
     }
 
     const std::string path = with_process_id(file_pattern_);

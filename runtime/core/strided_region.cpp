@@ -1,6 +1,7 @@
 #include "runtime/core/strided_region.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace yoke::runtime {
 namespace {
@@ -41,6 +42,22 @@ scheduler::Region region_of(std::span<const StridedRange> ranges, std::uint64_t 
     return scheduler::Region::from_ranges(std::move(pieces));
 }
 
+scheduler::MergeRule rule_for(compiler::AtomicOperation operation) {
+    using compiler::AtomicOperation;
+    using scheduler::MergeRule;
+    switch (operation) {
+        case AtomicOperation::add: return MergeRule::add;
+        case AtomicOperation::signed_min: return MergeRule::signed_min;
+        case AtomicOperation::unsigned_min: return MergeRule::unsigned_min;
+        case AtomicOperation::signed_max: return MergeRule::signed_max;
+        case AtomicOperation::unsigned_max: return MergeRule::unsigned_max;
+        case AtomicOperation::bit_and: return MergeRule::bit_and;
+        case AtomicOperation::bit_or: return MergeRule::bit_or;
+        case AtomicOperation::bit_xor: return MergeRule::bit_xor;
+        default: return MergeRule::lone_copy;
+    }
+}
+
 }  // namespace
 
 scheduler::Region region_covering(std::span<const StridedRange> ranges, std::uint64_t base_bytes) {
@@ -56,12 +73,18 @@ void add_footprint(scheduler::BufferFootprint& all, const compiler::Footprint& p
     all.may_read = unite(all.may_read, region_covering(part.may_read, base_bytes));
     all.may_write = unite(all.may_write, region_covering(part.may_write, base_bytes));
     all.must_write = unite(all.must_write, region_within(part.must_write, base_bytes));
-    all.writes_unbounded |= part.writes_unbounded;
-    for (const compiler::AtomicFootprint& atomic : part.atomics) {
-        const scheduler::Region region = region_covering(atomic.ranges, base_bytes);
-        all.may_read = unite(all.may_read, region);
-        all.may_write = unite(all.may_write, region);
+    all.known_read = unite(all.known_read, region_within(part.known_read, base_bytes));
+    all.known_write = unite(all.known_write, region_within(part.known_write, base_bytes));
+    for (const auto& [operation, width_bytes, ranges] : part.atomics) {
+        all.atomics.push_back(
+            {rule_for(operation), width_bytes, region_covering(ranges, base_bytes)});
     }
+    if (part.store_unit_bytes == 0) return;
+    // A sub-buffer's start suits every scalar and vector, but perhaps not a structure's size.
+    all.store_unit_bytes =
+        std::gcd(all.store_unit_bytes, std::gcd(part.store_unit_bytes, base_bytes));
+    all.store_cell_bytes = std::lcm(std::max<std::uint64_t>(all.store_cell_bytes, 1),
+                                    std::gcd(part.store_cell_bytes, base_bytes));
 }
 
 compiler::GroupRange group_range(const scheduler::LaunchShape& shape,

@@ -92,6 +92,23 @@ void fill_rows_on_host(std::byte* memory, const scheduler::Extent& extent,
     copy_on_host({block.extent, first_row, {}, memory, block.buffer});
 }
 
+void for_each_on_host(std::size_t count, std::uint64_t total_bytes,
+                      const std::function<void(std::size_t)>& visit) {
+    if (total_bytes < parallel_bytes) {
+        for (std::size_t i = 0; i < count; ++i) visit(i);
+        return;
+    }
+    const auto visit_range = [&](const tbb::blocked_range<std::size_t>& range) {
+        take_over(&visit);
+        for (std::size_t i = range.begin(); i < range.end(); ++i) visit(i);
+        hand_over(&visit);
+    };
+    hand_over(&visit);
+    arena().execute(
+        [&] { tbb::parallel_for(tbb::blocked_range<std::size_t>(0, count), visit_range); });
+    take_over(&visit);
+}
+
 struct BackgroundCopy::Tasks {
     tbb::task_group group;
     bool running = false;

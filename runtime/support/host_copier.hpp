@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 
 #include "scheduler/block.hpp"
@@ -25,6 +26,10 @@ void fill_on_host(std::span<std::byte> target, std::span<const std::byte> patter
 /// The same for a box, whose width the pattern's size divides.
 void fill_rows_on_host(std::byte* memory, const scheduler::Extent& extent,
                        const scheduler::Layout& layout, std::span<const std::byte> pattern);
+
+/// Calls `visit` with each index below `count`: on all cores, if the calls touch enough bytes.
+void for_each_on_host(std::size_t count, std::uint64_t total_bytes,
+                      const std::function<void(std::size_t)>& visit);
 
 /// A copy that goes on while the caller does something else. Its destructor waits.
 class BackgroundCopy {

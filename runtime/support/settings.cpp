@@ -76,6 +76,12 @@ constexpr SettingDeclaration declarations[] = {
                                                   {"static", Policy::by_weight},
                                                   {"single", Policy::single}});
      }},
+    {"YOKE_VERIFY", "--verify", nullptr,
+     "Run each split launch whole as well, and report where the results differ",
+     [] { return std::string("0"); },
+     [](std::string_view value, Settings& settings) {
+         settings.verifies = choose<bool>(value, {{"0", false}, {"1", true}});
+     }},
     {"YOKE_STATS", "--stats", "FILE",
      "Write who did what to FILE, as JSON, at exit. %p stands for the process id",
      [] { return std::string(); },

@@ -19,6 +19,7 @@ enum class Policy : std::uint8_t { automatic, by_weight, single };
 struct Settings {
     std::vector<MemberRequest> members;  ///< Empty for every device found.
     Policy policy = Policy::automatic;
+    bool verifies = false;
     std::filesystem::path stats_file;  ///< Empty for none.
     std::vector<std::string> vendors;  ///< Libraries, `.icd` files and folders.
     std::filesystem::path cache_folder;
@@ -32,7 +33,7 @@ struct Settings {
 struct SettingDeclaration {
     const char* variable;
     const char* flag;
-    const char* value_name;
+    const char* value_name;  ///< Null for a flag that stands alone, and means 1.
     const char* help;
     std::string (*default_value)();
     /// Throws std::invalid_argument with the cause.
