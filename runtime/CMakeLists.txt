@@ -1,5 +1,6 @@
 # A tiny launch passes through some fifty small functions in twenty files.
-set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
+option(YOKE_LTO "Optimise the runtime at link time, which takes a minute for each change" ON)
+set(CMAKE_INTERPROCEDURAL_OPTIMIZATION_RELEASE ${YOKE_LTO})
 add_compile_options(-fno-plt)
 
 yoke_library(yoke_support
@@ -38,6 +39,7 @@ yoke_library(yoke_core
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
             core/share_submitter.cpp core/stats.cpp core/strided_region.cpp core/image.cpp
             core/windowed_code.cpp
+            core/index_reader.cpp
             core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 

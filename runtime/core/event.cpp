@@ -1,6 +1,7 @@
 #include "runtime/core/event.hpp"
 
 #include "runtime/core/queue.hpp"
+#include "runtime/core/run_time.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/process.hpp"
 #include "runtime/support/worker_pool.hpp"
@@ -131,14 +132,9 @@ Event::Times Event::times() {
     const std::scoped_lock lock(mutex_);
     if (final_times_) return *final_times_;
     Times times = host_times_;
-    // A driver may compile its share long after another has run, which is no part of the run time.
-    std::uint64_t end_ns = 0, longest_ns = 0;
-    for (const Ticket& ticket : tickets_) {
-        const TimeSpan run = ticket.signal->times();
-        end_ns = std::max(end_ns, run.end_ns);
-        longest_ns = std::max(longest_ns, run.end_ns - std::min(run.start_ns, run.end_ns));
-    }
-    if (end_ns > 0) times.run = {end_ns - longest_ns, end_ns};
+    SmallVector<TimeSpan, 2> parts;
+    for (const Ticket& ticket : tickets_) parts.push_back(ticket.signal->times());
+    if (const TimeSpan run = joint_run_time(parts); run.end_ns > 0) times.run = run;
     return final_times_.emplace(times);
 }
 

@@ -44,6 +44,9 @@ const compiler::KernelSummary& KernelCode::summary() {
         compiler::KernelSummary found =
             machine().compiler.analyse(executable_.compiled(), signature_.name);
         note_unwritten_arguments(found);
+        for (const std::string& directive : found.ignored_directives)
+            log(LogLevel::warn, "{} has a directive that is ignored: {}", signature_.name,
+                directive);
         return found;
     });
 }

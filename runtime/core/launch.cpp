@@ -23,7 +23,7 @@ public:
         if (!placement_ || (placement_->split && !may_block)) return false;
         if (placement_->split) {
             const std::string_view obstacle =
-                run_split(launch_, submitter_, *placement_->split, execution);
+                run_split(launch_, submitter_, *placement_, execution);
             if (obstacle.empty()) {
                 record(execution);
                 return true;

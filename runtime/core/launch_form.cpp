@@ -6,17 +6,6 @@
 namespace yoke::runtime {
 namespace {
 
-/// Two storages can share bytes only if the program lent them the same memory.
-bool may_overlap(const Buffer& a, const Buffer& b) {
-    if (&a.storage() == &b.storage()) {
-        return a.range().begin < b.range().end && b.range().begin < a.range().end;
-    }
-    if (!a.storage().has_user_memory() || !b.storage().has_user_memory()) return false;
-    const std::byte* first = a.storage().host_copy() + a.range().begin;
-    const std::byte* second = b.storage().host_copy() + b.range().begin;
-    return first < second + b.size_bytes() && second < first + a.size_bytes();
-}
-
 bool has_distinct_buffers(const CapturedArguments& arguments) {
     for (const auto* one = arguments.list.begin(); one != arguments.list.end(); ++one) {
         if (!one->buffer) continue;
@@ -49,6 +38,17 @@ void add_images(compiler::Specialisation& form, const Launch& launch) {
 }
 
 }  // namespace
+
+/// Two storages can share bytes only if the program lent them the same memory.
+bool may_overlap(const Buffer& a, const Buffer& b) {
+    if (&a.storage() == &b.storage()) {
+        return a.range().begin < b.range().end && b.range().begin < a.range().end;
+    }
+    if (!a.storage().has_user_memory() || !b.storage().has_user_memory()) return false;
+    const std::byte* first = a.storage().host_copy() + a.range().begin;
+    const std::byte* second = b.storage().host_copy() + b.range().begin;
+    return first < second + b.size_bytes() && second < first + a.size_bytes();
+}
 
 compiler::Specialisation form_of(const Launch& launch) {
     compiler::Specialisation form{launch.shape.local_size, has_distinct_buffers(launch.arguments),

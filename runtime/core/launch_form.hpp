@@ -5,6 +5,8 @@
 
 namespace yoke::runtime {
 
+bool may_overlap(const Buffer& a, const Buffer& b);
+
 /// What a member that specialises its code must know of a launch. It serves for every share too.
 compiler::Specialisation form_of(const Launch& launch);
 

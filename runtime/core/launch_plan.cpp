@@ -16,58 +16,6 @@ void append_bytes(std::string& key, const Values&... values) {
     (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
 }
 
-std::string key_of(const Launch& launch, const compiler::KernelSummary& summary,
-                   std::span<Storage* const> storages, std::span<const MemberWeight> weights) {
-    std::string key;
-    const LaunchShape& shape = launch.shape;
-    append_bytes(key, shape.dimensions, shape.global_offset, shape.global_size, shape.local_size);
-    for (const std::uint32_t index : summary.footprint_arguments) {
-        if (index >= launch.arguments.list.size()) continue;
-        const std::span<const std::byte> value =
-            launch.arguments.value_of(launch.arguments.list[index]);
-        key.append(reinterpret_cast<const char*>(value.data()), value.size());
-    }
-    for (const auto& argument : launch.arguments.list) {
-        const Buffer* buffer = argument.buffer.get();
-        append_bytes(key, buffer ? buffer->range() : Range{},
-                     buffer ? index_in(storages, *buffer) : 0);
-        if (buffer && buffer->image()) append_bytes(key, buffer->image()->layout);
-    }
-    for (const auto& [member, weight] : weights) append_bytes(key, member, weight);
-    return key;
-}
-
-std::vector<BufferFootprint> footprints_of(const Launch& launch,
-                                           const compiler::KernelSummary& summary,
-                                           std::span<Storage* const> storages,
-                                           const GroupBox& groups) {
-    const auto& arguments = launch.arguments.list;
-    std::vector<compiler::ArgumentValue> values;
-    values.reserve(arguments.size());
-    for (const auto& argument : arguments) {
-        const Buffer* buffer = argument.buffer.get();
-        values.push_back({launch.arguments.value_of(argument), buffer ? buffer->size_bytes() : 0});
-        if (buffer && buffer->image()) values.back().image = buffer->image()->layout;
-    }
-    const std::vector<compiler::Footprint> by_argument =
-        evaluate_footprints(summary, values, group_range(launch.shape, groups));
-
-    // Arguments that point into one storage are judged together.
-    std::vector<BufferFootprint> by_storage;
-    for (const Storage* storage : storages) {
-        // The gaps in an image may be the application's, and members do not copy them.
-        by_storage.push_back({.size_bytes = storage->size_bytes(),
-                              .can_merge = !storage->image() || !storage->image()->has_gaps()});
-    }
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-        const Buffer* buffer = arguments[index].buffer.get();
-        if (!buffer) continue;
-        add_footprint(by_storage[index_in(storages, *buffer)], by_argument.at(index),
-                      buffer->range().begin);
-    }
-    return by_storage;
-}
-
 std::vector<std::string> names_of(const Launch& launch, std::span<Storage* const> storages) {
     std::vector<std::string> names(storages.size());
     for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
@@ -92,15 +40,77 @@ Storages storages_of(const Launch& launch) {
     return storages;
 }
 
-PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
-                            std::span<const MemberWeight> weights) {
+std::string footprint_key(const Launch& launch, const compiler::KernelSummary& summary,
+                          bool reads_indices) {
     const Storages storages = storages_of(launch);
-    return launch.code->plans().find_or_make(key_of(launch, summary, storages, weights), [&] {
+    std::string key;
+    const LaunchShape& shape = launch.shape;
+    append_bytes(key, shape.dimensions, shape.global_offset, shape.global_size, shape.local_size);
+    for (const std::uint32_t index : summary.footprint_arguments) {
+        if (index >= launch.arguments.list.size()) continue;
+        const std::span<const std::byte> value =
+            launch.arguments.value_of(launch.arguments.list[index]);
+        key.append(reinterpret_cast<const char*>(value.data()), value.size());
+    }
+    for (const auto& argument : launch.arguments.list) {
+        const Buffer* buffer = argument.buffer.get();
+        append_bytes(key, buffer ? buffer->range() : Range{},
+                     buffer ? index_in(storages, *buffer) : 0,
+                     buffer ? buffer->storage().size_bytes() : 0);
+        if (buffer && buffer->image()) append_bytes(key, buffer->image()->layout);
+    }
+    append_bytes(key, reads_indices);
+    if (!reads_indices) return key;
+    for (const std::uint32_t index : summary.index_arguments) {
+        const Buffer* buffer = launch.arguments.list[index].buffer.get();
+        if (buffer) append_bytes(key, buffer->storage().serial(), buffer->storage().version);
+    }
+    return key;
+}
+
+std::vector<BufferFootprint> footprints_of(const Launch& launch,
+                                           const compiler::KernelSummary& summary,
+                                           const GroupBox& groups,
+                                           const compiler::IndexReader& read_indices) {
+    const Storages storages = storages_of(launch);
+    const auto& arguments = launch.arguments.list;
+    std::vector<compiler::ArgumentValue> values;
+    values.reserve(arguments.size());
+    for (const auto& argument : arguments) {
+        const Buffer* buffer = argument.buffer.get();
+        values.push_back({launch.arguments.value_of(argument), buffer ? buffer->size_bytes() : 0});
+        if (buffer && buffer->image()) values.back().image = buffer->image()->layout;
+    }
+    const std::vector<compiler::Footprint> by_argument =
+        evaluate_footprints(summary, values, group_range(launch.shape, groups), read_indices);
+
+    // Arguments that point into one storage are judged together.
+    std::vector<BufferFootprint> by_storage;
+    for (const Storage* storage : storages) {
+        // The gaps in an image may be the application's, and members do not copy them.
+        by_storage.push_back({.size_bytes = storage->size_bytes(),
+                              .can_merge = !storage->image() || !storage->image()->has_gaps()});
+    }
+    for (std::size_t index = 0; index < arguments.size(); ++index) {
+        const Buffer* buffer = arguments[index].buffer.get();
+        if (!buffer) continue;
+        add_footprint(by_storage[index_in(storages, *buffer)], by_argument.at(index),
+                      buffer->range().begin);
+    }
+    return by_storage;
+}
+
+PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
+                            std::span<const MemberWeight> weights,
+                            const compiler::IndexReader& read_indices) {
+    std::string key = footprint_key(launch, summary, read_indices != nullptr);
+    for (const auto& [member, weight] : weights) append_bytes(key, member, weight);
+    return launch.code->plans().find_or_make(std::move(key), [&] {
         const auto footprints = [&](const GroupBox& groups) {
-            return footprints_of(launch, summary, storages, groups);
+            return footprints_of(launch, summary, groups, read_indices);
         };
         return plan_split(launch.shape.all_groups(), weights, footprints,
-                          names_of(launch, storages));
+                          names_of(launch, storages_of(launch)));
     });
 }
 

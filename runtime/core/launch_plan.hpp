@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/launch.hpp"
+#include "runtime/core/index_reader.hpp"
 
 namespace yoke::runtime {
 
@@ -10,9 +10,19 @@ using Storages = SmallVector<Storage*, 12>;
 /// accesses are in this order too.
 Storages storages_of(const Launch& launch);
 
+/// One for each of the launch's storages.
+std::vector<scheduler::BufferFootprint> footprints_of(
+    const Launch& launch, const compiler::KernelSummary& summary, const scheduler::GroupBox& groups,
+    const compiler::IndexReader& read_indices = {});
+
+/// Equal for launches whose footprints are. If they read indices, it needs the StorageLock.
+std::string footprint_key(const Launch& launch, const compiler::KernelSummary& summary,
+                          bool reads_indices);
+
 /// Divides a launch by weight, if its footprints allow. One weight gives one share of everything.
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
-                            std::span<const scheduler::MemberWeight> weights);
+                            std::span<const scheduler::MemberWeight> weights,
+                            const compiler::IndexReader& read_indices = {});
 
 /// The whole launch on one member, taken to touch every byte of its buffers.
 scheduler::Share share_of_everything(const Launch& launch, scheduler::MemberId member);

@@ -88,7 +88,7 @@ Placement planned(const Launch& launch, const compiler::KernelSummary& summary,
     if (summary.prints && plan->sharing.is_speculative()) {
         return whole("it would print twice if its shares conflicted", true);
     }
-    return {std::move(plan)};
+    return {.split = std::move(plan), .weights = weights};
 }
 
 /// Nothing if analysis or a build is still under way and `waits` is false.

@@ -13,8 +13,9 @@ inline constexpr std::string_view shares_conflicted =
 struct Placement {
     PlanCache::Plan split;  ///< Null to run whole.
     WholeReason reason;
-    bool wants_timing = false;      ///< Of a whole launch, for `auto` to learn from.
-    PlanCache::Plan refused_split;  ///< Keeps the reason's text alive.
+    bool wants_timing = false;                     ///< Of a whole launch, for `auto` to learn from.
+    PlanCache::Plan refused_split;                 ///< Keeps the reason's text alive.
+    std::vector<scheduler::MemberWeight> weights;  ///< Those that the split was planned with.
 };
 
 /// Asks the policy, and checks that its wish is safe and that the members can meet it. Nothing if

@@ -1,6 +1,5 @@
 #include "runtime/core/split_run.hpp"
 
-#include "runtime/core/placement.hpp"
 #include "runtime/core/reconciler.hpp"
 #include "runtime/core/verification.hpp"
 #include "runtime/support/error.hpp"
@@ -15,12 +14,13 @@ constexpr double assumed_link_bytes_per_second = 8e9;
 
 class SplitRun {
 public:
-    SplitRun(const Launch& launch, const ShareSubmitter& submitter, const Split& split,
+    SplitRun(const Launch& launch, const ShareSubmitter& submitter, const Placement& placement,
              Execution& execution)
         : launch_(launch),
           code_(*launch.code),
           submitter_(submitter),
-          split_(split),
+          weights_(placement.weights),
+          split_(placement.split),
           execution_(execution) {}
 
     std::string_view run() {
@@ -35,37 +35,51 @@ public:
         if (std::ranges::any_of(submitter_.lock_order(), is_mapped)) {
             return "one of its buffers was mapped";
         }
+        const std::uint64_t planning_start_ns = host_time_ns();
+        narrow_by_indices();
+        const std::uint64_t planning_ns = host_time_ns() - planning_start_ns;
         if (is_measured && !is_worth_moving()) {
             return "moving its data would cost more than a split gains";
         }
         const std::unique_ptr<Verification> verification =
             machine().settings.verifies ? Verification::begin(launch_, submitter_) : nullptr;
 
-        moving_.start_ns = host_time_ns();
+        moving_.start_ns = host_time_ns() - planning_ns;
         if (const std::string_view obstacle = run_shares(); !obstacle.empty()) return obstacle;
         if (!verification) lock.unlock();
         if (is_measured && refused_.empty()) measure();
-        if (verification) verification->judge(split_);
+        if (verification) verification->judge(*split_);
         return {};
     }
 
 private:
     Machine& machine() const { return code_.machine(); }
 
+    /// What index arrays hold is known only now that the commands before this one have ended.
+    void narrow_by_indices() {
+        const compiler::KernelSummary& summary = code_.summary();
+        if (summary.index_arguments.empty() || bytes_to_move() == 0) return;
+        PlanCache::Plan narrower =
+            plan_launch(launch_, summary, weights_, index_reader(launch_, execution_));
+        const bool adds_risk =
+            narrower->sharing.is_speculative() && !split_->sharing.is_speculative();
+        if (!narrower->shares.empty() && !adds_risk) split_ = std::move(narrower);
+    }
+
     std::string_view run_shares() {
-        Reconciler reconciler(launch_, split_, execution_);
-        const bool is_ready = std::ranges::all_of(split_.shares, [&](const Share& share) {
+        Reconciler reconciler(launch_, *split_, execution_);
+        const bool is_ready = std::ranges::all_of(split_->shares, [&](const Share& share) {
             return succeeds(share, [&] { submitter_.bring_data_now(share, execution_); });
         });
-        if (!is_ready || !succeeds(split_.shares.front(), [&] { reconciler.prepare(); })) {
+        if (!is_ready || !succeeds(split_->shares.front(), [&] { reconciler.prepare(); })) {
             return "a member could not take its data";
         }
         moving_.end_ns = host_time_ns();
         submit_shares();
-        if (refused_.size() == split_.shares.size()) return "the members refused their shares";
+        if (refused_.size() == split_->shares.size()) return "the members refused their shares";
 
         const bool has_merged = reconciler.finish();
-        if (split_.sharing.is_speculative()) code_.history().note_speculation(has_merged);
+        if (split_->sharing.is_speculative()) code_.history().note_speculation(has_merged);
         if (!has_merged) {
             if (machine().stats) machine().stats->note_replay(code_.signature().name);
             execution_.submitted().clear();
@@ -90,7 +104,7 @@ private:
 
     void submit_shares() {
         std::vector<const Share*> submitted;
-        for (const Share& share : split_.shares) {
+        for (const Share& share : split_->shares) {
             const bool taken = succeeds(share, [&] { submitter_.submit_share(share, execution_); });
             (taken ? submitted : refused_).push_back(&share);
         }
@@ -108,11 +122,15 @@ private:
         submitter_.note_accesses({&moved, 1});
     }
 
-    bool is_worth_moving() const {
+    std::uint64_t bytes_to_move() const {
         std::uint64_t bytes = 0;
-        for (const Share& share : split_.shares) bytes += submitter_.bytes_to_move(share);
-        for (const Merge& merge : split_.sharing.merges) bytes += merge.region.size_bytes();
-        const double seconds = static_cast<double>(bytes) / assumed_link_bytes_per_second;
+        for (const Share& share : split_->shares) bytes += submitter_.bytes_to_move(share);
+        for (const Merge& merge : split_->sharing.merges) bytes += merge.region.size_bytes();
+        return bytes;
+    }
+
+    bool is_worth_moving() const {
+        const double seconds = static_cast<double>(bytes_to_move()) / assumed_link_bytes_per_second;
         return code_.history().with_policy(
             launch_.work_items(), [&](AutoPolicy& policy) { return policy.accept(seconds); });
     }
@@ -124,8 +142,8 @@ private:
         const double wall_seconds = to_seconds(host_time_ns() - moving_.start_ns);
 
         std::vector<ShareTiming> timings;
-        for (std::size_t index = 0; index < split_.shares.size(); ++index) {
-            const Share& share = split_.shares[index];
+        for (std::size_t index = 0; index < split_->shares.size(); ++index) {
+            const Share& share = split_->shares[index];
             const std::uint64_t items = volume(launch_.shape.part(share.groups).global_size);
             timings.push_back({share.member, static_cast<double>(items),
                                execution_.submitted()[index].signal->times().seconds()});
@@ -138,7 +156,8 @@ private:
     const Launch& launch_;
     KernelCode& code_;
     const ShareSubmitter& submitter_;
-    const Split& split_;
+    std::span<const MemberWeight> weights_;
+    PlanCache::Plan split_;
     Execution& execution_;
     TimeSpan moving_;
     std::vector<const Share*> refused_;
@@ -147,8 +166,8 @@ private:
 }  // namespace
 
 std::string_view run_split(const Launch& launch, const ShareSubmitter& submitter,
-                           const Split& split, Execution& execution) {
-    return SplitRun(launch, submitter, split, execution).run();
+                           const Placement& placement, Execution& execution) {
+    return SplitRun(launch, submitter, placement, execution).run();
 }
 
 }  // namespace yoke::runtime

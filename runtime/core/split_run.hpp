@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/core/placement.hpp"
 #include "runtime/core/share_submitter.hpp"
 
 namespace yoke::runtime {
@@ -9,6 +10,6 @@ namespace yoke::runtime {
 /// Returns nothing, with a ticket for each share in the execution. Or it returns what stood in the
 /// way, with the buffers fit for the launch to run whole.
 std::string_view run_split(const Launch& launch, const ShareSubmitter& submitter,
-                           const scheduler::Split& split, Execution& execution);
+                           const Placement& placement, Execution& execution);
 
 }  // namespace yoke::runtime

@@ -81,6 +81,7 @@ void Stats::write(const Team& team) {
                                      {"groups", counters.groups.load()},
                                      {"bytes_in", counters.bytes_in.load()},
                                      {"bytes_out", counters.bytes_out.load()},
+                                     {"peak_bytes", counters.peak_bytes.load()},
                                      {"busy_ms", to_seconds(counters.busy_ns) * 1e3}});
     }
     for (const auto& [name, row] : kernels_) {

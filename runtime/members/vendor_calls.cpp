@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/members/vendor_images.hpp"
 #include "runtime/support/log.hpp"
 
 namespace yoke::runtime {
@@ -233,6 +234,31 @@ void VendorCalls::copy_linear(const Allocation& source, const Allocation& target
     });
 }
 
+void VendorCalls::copy_packed(const Allocation& image, const PixelBox& box, cl_mem buffer,
+                              std::uint64_t offset, bool into_image) {
+    if (image.image()->type == CL_MEM_OBJECT_IMAGE1D_ARRAY && box.origin[1] > 0) {
+        // NVIDIA's driver (580) refuses to start at a later layer, unless it copies between images.
+        ImageShape shape = *image.image();
+        shape.layout.size = box.size;
+        const auto layers = VendorImages(device_, context_).allocate(shape);
+        const PixelBox all{.size = box.size};
+        const auto copy = [&](const Allocation& source, const Triple& from,
+                              const Allocation& target, const Triple& to) {
+            call(api_.clEnqueueCopyImage, handle_of(source), handle_of(target), from.data(),
+                 to.data(), box.size.data());
+        };
+        if (!into_image) copy(image, box.origin, *layers, all.origin);
+        copy_packed(*layers, all, buffer, offset, into_image);
+        if (into_image) copy(*layers, all.origin, image, box.origin);
+    } else if (into_image) {
+        call(api_.clEnqueueCopyBufferToImage, buffer, handle_of(image), offset, box.origin.data(),
+             box.size.data());
+    } else {
+        call(api_.clEnqueueCopyImageToBuffer, handle_of(image), buffer, box.origin.data(),
+             box.size.data(), offset);
+    }
+}
+
 void VendorCalls::copy_with_image(const Allocation& image, const Allocation& buffer,
                                   const Block& block, bool into_image) {
     for (const PixelBox& box : pixel_boxes(*image.image(), block)) {
@@ -246,11 +272,9 @@ void VendorCalls::copy_with_image(const Allocation& image, const Allocation& buf
         const std::uint64_t offset = spare ? 0 : box.other.offset;
         if (into_image) {
             if (spare) copy_linear(buffer, *spare, packing);
-            call(api_.clEnqueueCopyBufferToImage, linear, handle_of(image), offset,
-                 box.origin.data(), box.size.data());
+            copy_packed(image, box, linear, offset, true);
         } else {
-            call(api_.clEnqueueCopyImageToBuffer, handle_of(image), linear, box.origin.data(),
-                 box.size.data(), offset);
+            copy_packed(image, box, linear, offset, false);
             if (spare) copy_linear(*spare, buffer, reversed(packing));
         }
     }

@@ -156,8 +156,10 @@ void describe(VendorDevice& device, std::size_t ordinal) {
     profile.peak_rate =
         1.0 * profile.compute_units * profile.clock_mhz * lanes_per_compute_unit(profile, query);
     profile.identity = identity_of(profile, query, ordinal);
-    profile.kernels_must_not_overlap = profile.platform_name == "Portable Computing Language" &&
-                                       std::strtol(profile.driver_version.c_str(), nullptr, 10) < 7;
+    const bool is_pocl = profile.platform_name == "Portable Computing Language";
+    const long release = std::strtol(profile.driver_version.c_str(), nullptr, 10);
+    profile.kernels_must_not_overlap = is_pocl && release < 7;
+    device.lacks_group_waits = is_pocl && profile.is_cpu() && release < 7;
     device.needs_short_views = profile.platform_name == "NVIDIA CUDA";
 
     if (!query.value<cl_bool>(CL_DEVICE_AVAILABLE)) {

@@ -19,6 +19,9 @@ struct VendorDevice {
     /// NVIDIA's driver (580) crashes on releasing sub-buffers that partly overlap. Its kernels take
     /// a bare address, so sub-buffers one unit of alignment long serve, and those never do.
     bool needs_short_views = false;
+    /// Some PoCL releases before 7.0 have `wait_group_events` only for OpenCL C 3.0, and abort on a
+    /// kernel that wants another. Their copies have ended when they return, so a barrier serves.
+    bool lacks_group_waits = false;
 };
 
 struct VendorDriver {

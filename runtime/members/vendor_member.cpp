@@ -7,6 +7,14 @@
 namespace yoke::runtime {
 namespace {
 
+std::string with_group_waits(const std::string& source) {
+    if (source.find("wait_group_events") == source.npos) return source;
+    return "#undef wait_group_events\n"
+           "#define wait_group_events(...) ((void)(__VA_ARGS__), barrier(CLK_LOCAL_MEM_FENCE | "
+           "CLK_GLOBAL_MEM_FENCE))\n" +
+           source;
+}
+
 class VendorMember final : public Member {
 public:
     VendorMember(const VendorDevice& device, MemberOptions options)
@@ -43,8 +51,9 @@ public:
         // PoCL tells kernels apart by their source and options.
         const bool needs_own = profile().kernels_must_not_overlap && index() > 0;
         const std::string mark = needs_own ? fmt::format(" -D__yoke_member={}", index()) : "";
-        return std::make_unique<VendorProgram>(device_, context(), images(), source,
-                                               options + mark);
+        return std::make_unique<VendorProgram>(
+            device_, context(), images(),
+            device_.lacks_group_waits ? with_group_waits(source) : source, options + mark);
     }
 
     std::vector<std::byte> device_info(cl_device_info name) const override {

@@ -50,21 +50,22 @@ std::unique_ptr<DevicePristine> DevicePristine::take(Storage& storage, Range ran
     if (!pays || storage.image() || range.begin % word_bytes != 0 || !kernels_on(member).program) {
         return nullptr;
     }
-    std::unique_ptr<Allocation> before = member.allocate(range.size());
-    std::unique_ptr<Allocation> flags = member.allocate(max_chunks);
+    Lease before = ledger_of(member).allocate(range.size(), execution);
+    Lease flags = ledger_of(member).allocate(max_chunks, execution);
     if (!before || !flags) return nullptr;
 
     Lane& lane = execution.lane_on(member);
     Allocation& live = storage.allocation_on(member, execution);
-    lane.submit(operation::Copy{live, *before, Block::linear(range, 0)});
+    before.note_use(lane.submit(operation::Copy{live, *before, Block::linear(range, 0)}));
     return std::make_unique<DevicePristine>(storage, range, lane, live, std::move(before),
                                             std::move(flags));
 }
 
 void DevicePristine::launch(MemberKernel& kernel, std::uint64_t items, std::uint64_t step_bytes,
                             Allocation& last) {
+    const std::uint64_t start_bytes = range_.begin - live_.origin();
     const std::uint64_t size_bytes = range_.size();
-    const BoundArgument arguments[] = {{.memory = &live_},   by_value(range_.begin),
+    const BoundArgument arguments[] = {{.memory = &live_},   by_value(start_bytes),
                                        by_value(size_bytes), {.memory = before_.get()},
                                        by_value(step_bytes), {.memory = &last}};
     const std::uint64_t group = std::min<std::uint64_t>(kernel.limits().max_group_items, 256);
@@ -82,9 +83,10 @@ std::vector<std::byte> DevicePristine::changed_chunks(std::uint64_t chunk_bytes)
     return flags;
 }
 
-bool DevicePristine::take_changes_from_host(const Region& region, std::uint64_t cell_bytes) {
+bool DevicePristine::take_changes_from_host(const Region& region, std::uint64_t cell_bytes,
+                                            const Execution& execution) {
     Member& member = lane_.member();
-    const std::unique_ptr<Allocation> theirs = member.allocate(range_.size());
+    const Lease theirs = ledger_of(member).allocate(range_.size(), execution);
     if (!theirs) return false;
     lane_.submit(operation::Copy{*before_, *theirs, Block::linear({0, range_.size()}, 0)});
     lane_.finish();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/memory/ledger.hpp"
 #include "runtime/memory/storage.hpp"
 
 namespace yoke::runtime {
@@ -21,10 +22,10 @@ public:
     /// Gives the member each cell in `region` that has changed in the host copy. False if it has no
     /// room for that.
     [[nodiscard]] bool take_changes_from_host(const scheduler::Region& region,
-                                              std::uint64_t cell_bytes);
+                                              std::uint64_t cell_bytes, const Execution& execution);
 
     DevicePristine(Storage& storage, scheduler::Range range, Lane& lane, Allocation& live,
-                   std::unique_ptr<Allocation> before, std::unique_ptr<Allocation> flags)
+                   Lease before, Lease flags)
         : storage_(storage),
           range_(range),
           lane_(lane),
@@ -43,8 +44,8 @@ private:
     scheduler::Range range_;
     Lane& lane_;
     Allocation& live_;
-    std::unique_ptr<Allocation> before_;
-    std::unique_ptr<Allocation> flags_;
+    Lease before_;
+    Lease flags_;
 };
 
 }  // namespace yoke::runtime

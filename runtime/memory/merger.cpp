@@ -172,8 +172,8 @@ public:
         Region merged_at_home;
         if (home != copies_.end()) {
             merged_at_home = intersect(contested, changed_in(*home));
-            if (!merged_at_home.empty() &&
-                !home->on_device->take_changes_from_host(merged_at_home, merge_.cell_bytes)) {
+            if (!merged_at_home.empty() && !home->on_device->take_changes_from_host(
+                                               merged_at_home, merge_.cell_bytes, execution_)) {
                 fold_into_host_copy(*home);
                 merged_at_home = {};
             }

@@ -5,12 +5,13 @@ yoke_test_program(api_tests
     SOURCES ${api_sources}
     USES yoke_opencl_loader nlohmann_json::nlohmann_json Threads::Threads)
 target_precompile_headers(api_tests PRIVATE precompiled.hpp)
-yoke_embed(api_tests image_kernels.cl kernels.cl)
+yoke_embed(api_tests image_kernels.cl kernels.cl merge_kernels.cl)
 
-# Runs the tests on one list of members with one policy.
+# Runs the tests on one list of members with one policy. Further arguments go to the tests.
 function(yoke_api_test name members policy)
     add_test(NAME api_${name}
-        COMMAND yoke-cli run --members ${members} --policy ${policy} -- $<TARGET_FILE:api_tests>)
+        COMMAND yoke-cli run --members ${members} --policy ${policy} -- $<TARGET_FILE:api_tests>
+                ${ARGN})
     set(environment
         "YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke"
         "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl"
@@ -28,6 +29,8 @@ yoke_api_test(one_shared pocl auto)
 yoke_api_test(one_private pocl:memory=private single)
 yoke_api_test(three_private pocl,pocl,pocl static)
 yoke_api_test(shared_and_private cpu,libpocl,pocl:memory=private static)
+yoke_api_test(four_members cpu:weight=2,pocl,pocl,pocl static --gtest_filter=Merge*:Irregular*)
+yoke_api_test(five_engines cpu,cpu:weight=3,cpu,cpu,cpu static --gtest_filter=Merge*:Irregular*)
 
 add_test(NAME api_strict_rectangles
     COMMAND yoke-cli run --vendors $<TARGET_FILE:fake_driver> --members fake:memory=private

@@ -50,7 +50,8 @@ std::vector<KernelStatistics> kernel_statistics_of(const std::function<void()>& 
     for (const auto& kernel : statistics.at("kernels")) {
         const auto& reason = kernel.at("whole_reason");
         kernels.push_back({kernel.at("name"), kernel.at("launches"), kernel.at("split_launches"),
-                           reason.is_null() ? "" : reason.get<std::string>()});
+                           reason.is_null() ? "" : reason.get<std::string>(),
+                           kernel.at("replayed_launches")});
     }
     return kernels;
 }

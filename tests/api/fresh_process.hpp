@@ -16,6 +16,7 @@ struct KernelStatistics {
     size_t launches = 0;
     size_t split_launches = 0;
     std::string whole_reason;
+    size_t replayed_launches = 0;
 };
 
 /// As run_in_fresh_process, and returns the statistics that Yoke wrote when that process ended.

@@ -291,6 +291,14 @@ TEST_P(WorkItems, SeeTheWholeLaunch) {
     }
 }
 
+TEST_F(Kernels, AllItemsSeeAGroupsCopyAfterWaitingForIt) {
+    Words expected = sequence(6 * group_size);
+    const Buffer words = buffer_of(expected);
+    launch(queue, kernel_with("reverse_in_groups", words), expected.size());
+    for (cl_uint& value : expected) value ^= group_size - 1;
+    EXPECT_EQ(contents(queue, words), expected);
+}
+
 TEST_F(Kernels, AllItemsAgreeOnAChosenLocalSize) {
     for (Range range : {Range{1, {6000, 1, 1}}, Range{1, {1009, 1, 1}}, Range{3, {30, 14, 9}}}) {
         const Buffer out = make_buffer(work_item_answers(range).size() * sizeof(cl_uint));

@@ -132,3 +132,11 @@ kernel void ask_in_helpers(global uint* out) {
 kernel void ask_in_called_kernel(global uint* out) {
     ask_directly(out);
 }
+
+kernel void reverse_in_groups(global uint* data) {
+    local uint tile[16];
+    global uint* part = data + get_group_id(0) * 16;
+    event_t copied = async_work_group_copy(tile, part, 16, 0);
+    wait_group_events(1, &copied);
+    part[get_local_id(0)] = tile[15 - get_local_id(0)];
+}

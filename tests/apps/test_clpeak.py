@@ -3,7 +3,6 @@
 Its kernels share one program, which uses `half`. PoCL 3.1 cannot build that, so none splits.
 """
 
-import math
 import re
 
 from application import ApplicationTest
@@ -20,7 +19,9 @@ class Clpeak(ApplicationTest):
         results = output.partition("Clock frequency")[2].partition("\n")[2]
         figures = [float(figure) for figure in re.findall(r" : +(\S+)", results)]
         self.assertEqual(len(figures), rows, output)
-        self.assertTrue(all(0 < figure < math.inf for figure in figures), output)
+        self.assertTrue(all(figure > 0 for figure in figures), output)
+        # A map that copies nothing is quicker than clpeak's clock can tell.
+        self.assertNotRegex(re.sub(r".*enqueue(Map|Unmap).*", "", results), r"\binf\b")
 
     def test_global_bandwidth(self) -> None:
         offsets = ("local", "global")

@@ -13,12 +13,14 @@ def hashes(result):
 
 class Workloads(ProgramTest):
     def test_give_pocls_bytes_and_really_split(self):
-        result, members, kernels = self.on_yoke(THREE_WAYS, *CHECK_ALL)
+        result, members, kernels = self.on_yoke((*THREE_WAYS, "--verify"), *CHECK_ALL)
+        self.assertEqual(result.stderr, "")
         self.assertEqual(json.loads(result.stdout)["device"], "Yoke")
         self.assertEqual(hashes(result), hashes(self.on_driver(POCL, *CHECK_ALL)))
         self.assert_regular_kernels_split(kernels)
         self.assertTrue(all(member["groups"] > 1000 for member in members), members)
-        self.assertEqual(kernels["histogram"]["split_launches"], 0)
+        whole = [row for row in kernels.values() if row["split_launches"] == 0]
+        self.assertEqual([row for row in whole if "one work-group" not in row["whole_reason"]], [])
 
     def test_are_right_on_the_engine_with_no_driver(self):
         _, members, _ = self.on_yoke(("--vendors", self.folder), *CHECK_ALL)

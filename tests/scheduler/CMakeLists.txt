@@ -1,3 +1,3 @@
 yoke_test(scheduler_tests
-    SOURCES auto_policy_test.cpp region_test.cpp split_test.cpp
+    SOURCES auto_policy_test.cpp region_test.cpp sharing_test.cpp split_test.cpp
     USES yoke_scheduler rapidcheck)

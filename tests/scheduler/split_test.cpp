@@ -23,8 +23,9 @@ FootprintsOf kernel_with_margins(uint64_t read_margin, uint64_t write_margin) {
         const auto widened = [&](uint64_t margin) {
             return Region(Range{10 * box.begin[0], 10 * box.end[0] + margin});
         };
-        return std::vector<BufferFootprint>{
-            {widened(read_margin), widened(write_margin), widened(0)}};
+        const Region read = widened(read_margin);
+        const Region written = widened(write_margin);
+        return std::vector<BufferFootprint>{{read, written, widened(0), read, written, {}, 1, 1}};
     };
 }
 
@@ -71,10 +72,24 @@ TEST(PlanSplit, ReadingAnotherSharesWriteRunsWhole) {
     EXPECT_THAT(split.whole_reason, HasSubstr("read bytes of 'data' that another writes"));
 }
 
-TEST(PlanSplit, OverlappingWritesRunWhole) {
-    const Split split = plan_split(row_of(4), even, kernel_with_margins(0, 1), one_name);
-    EXPECT_TRUE(split.shares.empty());
-    EXPECT_THAT(split.whole_reason, HasSubstr("write the same bytes of 'data'"));
+TEST(PlanSplit, BytesThatTwoSharesWriteAreBroughtToBothAndMerged) {
+    const auto footprints = [](const GroupBox& box) {
+        const Region written({10 * box.begin[0], 10 * box.end[0] + 4});
+        return std::vector<BufferFootprint>{{{}, written, written, {}, written, {}, 2, 2}};
+    };
+    const Split split = plan_split(row_of(4), even, footprints, one_name);
+    EXPECT_EQ(split.sharing.merges,
+              (std::vector<Merge>{{0, Region({20, 24}), MergeRule::any_store, 2, 0b11}}));
+    for (const Share& share : split.shares) EXPECT_EQ(share.accesses[0].needed, Region({20, 24}));
+}
+
+TEST(PlanSplit, CountersThatAreCombinedAreNotBrought) {
+    const auto footprints = [](const GroupBox&) {
+        return std::vector<BufferFootprint>{{.atomics = {{MergeRule::add, 4, Region({0, 8})}}}};
+    };
+    const Split split = plan_split(row_of(4), even, footprints, one_name);
+    EXPECT_EQ(split.shares.at(1).accesses[0].needed, Region());
+    EXPECT_EQ(split.shares.at(1).accesses[0].written, Region({0, 8}));
 }
 
 TEST(PlanSplit, BytesThatMayBeSkippedAreBroughtFirst) {
