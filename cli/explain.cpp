@@ -4,6 +4,7 @@
 
 #include <cstring>
 #include <fstream>
+#include <set>
 #include <sstream>
 
 #include "cli/environment.hpp"
@@ -59,7 +60,59 @@ std::string describe(const std::vector<StridedRange>& ranges, std::uint64_t size
     return fmt::to_string(fmt::join(parts, "; "));
 }
 
-void print_footprints(const KernelSignature& kernel, const SampleLaunch& launch) {
+const char* name_of(AtomicOperation operation) {
+    switch (operation) {
+        case AtomicOperation::add: return "add";
+        case AtomicOperation::signed_min: return "signed min";
+        case AtomicOperation::unsigned_min: return "unsigned min";
+        case AtomicOperation::signed_max: return "signed max";
+        case AtomicOperation::unsigned_max: return "unsigned max";
+        case AtomicOperation::bit_and: return "and";
+        case AtomicOperation::bit_or: return "or";
+        case AtomicOperation::bit_xor: return "xor";
+        default: return "in an order that matters";
+    }
+}
+
+/// Says which part of a *may* set is known, unless all of it is.
+std::string describe(const std::vector<StridedRange>& may, const std::vector<StridedRange>& known,
+                     std::uint64_t size_bytes) {
+    std::string all = describe(may, size_bytes);
+    const std::string part = describe(known, size_bytes);
+    if (all == part) return all;
+    return all + (part.empty() ? " (only a bound)" : " (only a bound, but for " + part + ")");
+}
+
+std::string describe_stores(const Footprint& footprint, StoredType type) {
+    if (footprint.store_unit_bytes == 0) return {};
+    constexpr const char* type_names[] = {"", " of half", " of float", " of double"};
+    std::string text = fmt::format("{} bytes", footprint.store_unit_bytes);
+    if (footprint.store_cell_bytes != footprint.store_unit_bytes) {
+        text =
+            fmt::format("{} to {} bytes", footprint.store_unit_bytes, footprint.store_cell_bytes);
+    }
+    return text + (type <= StoredType::double_precision ? type_names[static_cast<int>(type)] : "");
+}
+
+void print_footprint(const std::string& name, const Footprint& footprint, std::uint64_t size_bytes,
+                     StoredType type) {
+    const auto print = [&](const std::string& verb, const std::string& text) {
+        if (!text.empty()) fmt::print("    {} {}: {}\n", name, verb, text);
+    };
+    const std::string may_write = describe(footprint.may_write, footprint.known_write, size_bytes);
+    const std::string must_write = describe(footprint.must_write, size_bytes);
+    print("may be read", describe(footprint.may_read, footprint.known_read, size_bytes));
+    if (may_write != must_write) print("may be written", may_write);
+    print("is written", must_write);
+    print("is stored in units of", describe_stores(footprint, type));
+    for (const auto& [operation, width_bytes, ranges] : footprint.atomics) {
+        print(fmt::format("has {}-bit atomics, {}", 8 * width_bytes, name_of(operation)),
+              describe(ranges, size_bytes));
+    }
+}
+
+void print_footprints(const KernelSignature& kernel, const KernelSummary& summary,
+                      const SampleLaunch& launch) {
     // A group in the middle is clear of the edges' special cases.
     scheduler::GroupBox middle;
     for (std::size_t axis = 0; axis < 3; ++axis) {
@@ -70,20 +123,42 @@ void print_footprints(const KernelSignature& kernel, const SampleLaunch& launch)
                fmt::join(std::span(middle.begin).first(launch.shape().dimensions), ", "));
     const std::vector<Footprint> footprints = launch.footprints(middle);
     for (std::size_t index = 0; index < footprints.size(); ++index) {
-        const auto print = [&](const char* verb, const std::string& ranges) {
-            if (!ranges.empty())
-                fmt::print("    {} {} {}\n", kernel.arguments[index].name, verb, ranges);
-        };
-        const std::uint64_t size = launch.size_bytes(index);
-        const std::string may_write = describe(footprints[index].may_write, size);
-        const std::string must_write = describe(footprints[index].must_write, size);
-        print("may be read:", describe(footprints[index].may_read, size));
-        if (may_write != must_write) print("may be written:", may_write);
-        print("is written:", must_write);
+        const bool has_type = index < summary.stored_types.size();
+        print_footprint(kernel.arguments[index].name, footprints[index], launch.size_bytes(index),
+                        has_type ? summary.stored_types[index] : StoredType::other);
     }
 }
 
-void print_split(const SampleLaunch& launch, const KernelSummary& summary) {
+void print_notes(const KernelSignature& kernel, const KernelSummary& summary) {
+    std::vector<std::string> names;
+    for (const std::uint32_t index : summary.index_arguments) {
+        names.push_back(kernel.arguments.at(index).name);
+    }
+    if (!names.empty()) {
+        fmt::print("  A launch narrows these by the contents of: {}\n", fmt::join(names, ", "));
+    }
+    for (const std::string& text : summary.ignored_directives) {
+        fmt::print("  Ignores the directive for {}\n", text);
+    }
+}
+
+const char* describe(scheduler::MergeRule rule) {
+    if (is_combination(rule)) return "Combines the shares' atomics on";
+    return may_conflict(rule) ? "Runs again whole if shares conflict over"
+                              : "Merges the shares' stores to";
+}
+
+void print_merges(const KernelSignature& kernel, const scheduler::Sharing& sharing) {
+    std::set<std::pair<std::size_t, std::string_view>> lines;
+    for (const scheduler::Merge& merge : sharing.merges)
+        lines.emplace(merge.buffer, describe(merge.rule));
+    for (const auto& [argument, action] : lines) {
+        fmt::print("    {} {}\n", action, kernel.arguments[argument].name);
+    }
+}
+
+void print_split(const KernelSignature& kernel, const KernelSummary& summary,
+                 const SampleLaunch& launch) {
     const scheduler::Split split = launch.split_in_two();
     if (split.shares.empty()) return fmt::print("  Runs whole: {}\n", split.whole_reason);
     const scheduler::Triple& second = split.shares.back().groups.begin;
@@ -91,6 +166,7 @@ void print_split(const SampleLaunch& launch, const KernelSummary& summary) {
                summary.needs_lockstep
                    ? ", but only among members like the lead, as it may rely on lockstep"
                    : "");
+    print_merges(kernel, split.sharing);
 }
 
 void print_passes(const NativeBuild& build) {
@@ -107,7 +183,7 @@ void print_passes(const NativeBuild& build) {
 void explain(const ExplainRequest& request, const runtime::Settings& settings) {
     const DeviceDialect dialect{runtime::language_led_by(runtime::engine_profile()).all_names()};
     const CompilerClient client(find_platform_library().parent_path() / "yoke/yoke-compile",
-                                settings.cache_folder, dialect);
+                                settings.cache_folder, dialect, settings.directives);
 
     const std::string source = read_source(request.file);
     std::string folder = std::filesystem::absolute(request.file).parent_path();
@@ -117,6 +193,9 @@ void explain(const ExplainRequest& request, const runtime::Settings& settings) {
     if (program.outcome != BuildOutcome::built) {
         throw std::invalid_argument(
             fmt::format("{} does not build:\n{}", request.file, program.log));
+    }
+    if (program.log.find(ignored_directive_warning) != std::string::npos) {
+        fmt::print(stderr, "{}", program.log);
     }
     if (program.kernels.empty()) throw std::invalid_argument(request.file + " has no kernels");
     for (const std::string_view entry : request.values) {
@@ -133,8 +212,9 @@ void explain(const ExplainRequest& request, const runtime::Settings& settings) {
         const KernelSummary summary = client.analyse(program, kernel.name);
         const SampleLaunch launch(kernel, summary, request);
         fmt::print("{}, for {}\n", kernel.name, launch.description());
-        print_footprints(kernel, launch);
-        print_split(launch, summary);
+        print_footprints(kernel, summary, launch);
+        print_notes(kernel, summary);
+        print_split(kernel, summary, launch);
         print_passes(client.build_native(program.whole_source, program.member_options, kernel.name,
                                          launch.specialisation(settings)));
         fmt::print("\n");

@@ -70,7 +70,7 @@ std::uint32_t SampleLaunch::axes_in_use() {
         next.end[axis] = ++next.begin[axis] + 1;
         const auto are_alike = [](const compiler::Footprint& a, const compiler::Footprint& b) {
             return as_regions(a).may_read == as_regions(b).may_read &&
-                   as_regions(a).may_write == as_regions(b).may_write;
+                   as_regions(a).all_written() == as_regions(b).all_written();
         };
         if (!std::ranges::equal(at_origin, footprints(next), are_alike)) return axis + 1;
     }
@@ -178,12 +178,19 @@ Split SampleLaunch::split_in_two() const {
     std::vector<std::string> names(kernel_.arguments.size());
     std::ranges::transform(kernel_.arguments, names.begin(), &compiler::ArgumentInfo::name);
     const auto regions_of = [this](const GroupBox& groups) {
-        std::vector<BufferFootprint> regions(values_.size());
-        std::ranges::transform(footprints(groups), regions.begin(), as_regions);
+        std::vector<BufferFootprint> regions;
+        for (const compiler::Footprint& footprint : footprints(groups)) {
+            regions.push_back(as_regions(footprint));
+            regions.back().size_bytes = size_bytes(regions.size() - 1);
+        }
         return regions;
     };
     const MemberWeight halves[] = {{MemberId{0}, 1}, {MemberId{1}, 1}};
-    return plan_split(shape_.all_groups(), halves, regions_of, names);
+    Split split = plan_split(shape_.all_groups(), halves, regions_of, names);
+    if (summary_.prints && split.sharing.is_speculative()) {
+        return {{}, "it would print twice if its shares conflicted"};
+    }
+    return split;
 }
 
 }  // namespace yoke::cli

@@ -11,6 +11,8 @@ namespace {
 /// Longer chains of arithmetic are hashes, not indices.
 constexpr unsigned max_value_height = 96;
 constexpr unsigned max_recursion = 400;
+/// That data equals something after this much arithmetic bounds no address, and is slow to follow.
+constexpr unsigned max_match_height = 24;
 /// Structures up to this size often hold only indices, such as an edge's ends.
 constexpr std::uint64_t max_index_record_bytes = 16;
 
@@ -310,6 +312,10 @@ std::optional<NodeId> Translator::comparison(const llvm::ICmpInst& source, Lane 
         const NodeId left = value(*first, lane, place);
         result = graph_.binary(source.isEquality() ? Op::equal : order, left,
                                value(*second, lane, place));
+    }
+    if (result && source.isEquality() && graph_[*result].op == Op::equal &&
+        graph_.height(*result) > max_match_height && graph_.depends_on_data(*result)) {
+        return std::nullopt;
     }
     return result && is_negated ? graph_.negation(*result) : result;
 }

@@ -55,8 +55,7 @@ public:
     void run(std::span<FootprintBuilder> builders) {
         for (const Access& range : model_.stated) {
             if (range.argument >= builders.size()) continue;
-            FootprintBuilder& builder = builders[range.argument];
-            builder.state(range, best_offsets_of(range, builder.buffer()));
+            state(range, builders[range.argument]);
         }
         const std::vector<bool> follows_data = nodes_following_data(model_);
         for (const Access& access : model_.accesses) {
@@ -69,11 +68,19 @@ public:
     }
 
 private:
+    void state(const Access& range, FootprintBuilder& builder) {
+        const std::uint64_t blind_before = interpreter_.blind_loads();
+        if (indices_) indices_->set_stake(builder.buffer().count());
+        const Offsets offsets =
+            offsets_of(range, builder.buffer(), indices_ ? &*indices_ : nullptr);
+        builder.state(range, offsets, interpreter_.blind_loads() == blind_before);
+    }
+
     /// Index arrays narrow an access, and make it neither known nor certain.
     Offsets best_offsets_of(const Access& access, const Interval& buffer) {
-        const std::uint64_t elements_before = interpreter_.elements_met();
+        const std::uint64_t blind_before = interpreter_.blind_loads();
         Offsets plain = offsets_of(access, buffer, nullptr);
-        if (!indices_ || interpreter_.elements_met() == elements_before) return plain;
+        if (!indices_ || interpreter_.blind_loads() == blind_before) return plain;
         const Interval reach = plain.bounded ? intersection(buffer, plain.bounds()) : buffer;
         if (reach.empty()) return plain;
 

@@ -47,10 +47,11 @@ Piece FootprintBuilder::whole_buffer() const {
     return {{0, {{1, buffer_.count()}}}, buffer_};
 }
 
-void FootprintBuilder::state(const Access& range, const Offsets& offsets) {
+void FootprintBuilder::state(const Access& range, const Offsets& offsets, bool is_known) {
     std::optional<Stated>& stated = range.kind == AccessKind::read ? stated_reads_ : stated_writes_;
     if (!stated) stated.emplace();
     stated->bounded &= offsets.bounded;
+    stated->known &= is_known;
     try {
         for (const Piece& piece : offsets.pieces) {
             const Piece bytes = bytes_of(piece, range.size_bytes);
@@ -110,8 +111,9 @@ void FootprintBuilder::add_within_stated(const Access& access, const Piece& byte
     if (!stated) return add_bytes(access, bytes);
     for (const Lattice& range : stated->bytes.members()) {
         const bool keeps_own = bytes.exact || range.axes.size() == 1;
-        add_bytes(access, {keeps_own ? bytes.values : range,
-                           intersection(bytes.bounds, bounds_of(range)), bytes.exact, true});
+        add_bytes(access,
+                  {keeps_own ? bytes.values : range, intersection(bytes.bounds, bounds_of(range)),
+                   bytes.exact, bytes.known || stated->known});
     }
 }
 

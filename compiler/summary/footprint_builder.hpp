@@ -47,8 +47,9 @@ public:
     /// Whether an access of this kind could still change the footprint.
     bool needs(AccessKind kind, bool may_be_known) const;
 
-    /// Adds a directive's range. These must all come before the accesses.
-    void state(const Access& range, const Offsets& offsets);
+    /// Adds a directive's range. These must all come before the accesses. What lies in it is
+    /// known, unless it rests on an index array that could not be read.
+    void state(const Access& range, const Offsets& offsets, bool is_known);
     void add(const Access& access, const Offsets& offsets);
     /// For a kernel of which nothing is known.
     void add_anything();
@@ -60,6 +61,7 @@ private:
     struct Stated {
         RangeUnion bytes{Rounding::outward};
         bool bounded = true;
+        bool known = true;
     };
 
     Wide size_of(const Access& access) const;

@@ -106,13 +106,17 @@ LinearForm Interpreter::argument(const Node& node) {
     return {value};
 }
 
+LinearForm Interpreter::element(const Node& node) {
+    if (auto value = indices_ ? bounded_element(node) : std::nullopt) return std::move(*value);
+    ++blind_loads_;
+    return arithmetic(node).any_word();
+}
+
 /// Only an answer shows that the array does not change during the launch, and so that two loads
 /// from one place agree. A loop's bound is often loaded again in every iteration.
-LinearForm Interpreter::element(const Node& node) {
-    ++elements_met_;
-    if (!indices_) return arithmetic(node).any_word();
+std::optional<LinearForm> Interpreter::bounded_element(const Node& node) {
     const LinearForm offset = case_->set().simplified(number(node.operands[0], Sign::is_signed));
-    if (case_->abandoned()) return {};
+    if (case_->abandoned()) return LinearForm{};
     for (const Element& known : elements_) {
         if (known.argument == node.immediate && known.width == node.width &&
             case_->set().simplified(known.offset) == offset) {
@@ -124,7 +128,7 @@ LinearForm Interpreter::element(const Node& node) {
     const std::optional<Interval> bounds =
         is_aligned ? indices_->bounds(node.immediate, width_bytes, case_->set().range(offset))
                    : std::nullopt;
-    if (!bounds) return arithmetic(node).any_word();
+    if (!bounds) return std::nullopt;
     elements_.push_back({node.immediate, node.width, offset, case_->opaque(*bounds)});
     return elements_.back().value;
 }

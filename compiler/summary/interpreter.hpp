@@ -24,8 +24,8 @@ public:
     /// Without `indices`, an element of an index array may have any value.
     LinearForm offset_in(Case& current, const Access& access, bool unroll, IndexArrays* indices);
 
-    /// How often an element of an index array has been needed, over all cases.
-    std::uint64_t elements_met() const { return elements_met_; }
+    /// How often an element of an index array was needed and had no bounds, over all cases.
+    std::uint64_t blind_loads() const { return blind_loads_; }
 
     /// How many nodes have been visited, over all cases.
     std::uint64_t steps() const { return steps_; }
@@ -70,6 +70,7 @@ private:
     LinearForm leaf(const Node& node);
     LinearForm argument(const Node& node);
     LinearForm element(const Node& node);
+    std::optional<LinearForm> bounded_element(const Node& node);
     LinearForm work_item_id(const Node& node);
     LinearForm binary(const Node& node);
     LinearForm bitwise(const Node& node);
@@ -104,7 +105,7 @@ private:
     std::array<std::optional<LinearForm>, 6> ids_;
     IndexArrays* indices_ = nullptr;
     std::vector<Element> elements_;
-    std::uint64_t elements_met_ = 0;
+    std::uint64_t blind_loads_ = 0;
     std::vector<Memo> memos_;
     std::vector<Binding> bindings_;
     std::uint64_t last_epoch_ = 0;

@@ -2,6 +2,7 @@ yoke_test(analysis_tests
     SOURCES
         analysed_kernel.cpp
         atomics_test.cpp
+        directives_test.cpp
         footprint_test.cpp
         generated_kernel_test.cpp
         image_footprint_test.cpp

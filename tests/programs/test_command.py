@@ -91,7 +91,24 @@ class Explain(ProgramTest):
         self.assertRegex(text, r"vectorise +(yes|no)")
 
         narrow = self.succeed(YOKE, "explain", "--global", "64,64", "--arg", "n=8", file).stdout
-        self.assertIn("Runs whole: work-groups may write the same bytes of 'out'", narrow)
+        self.assertIn("Merges the shares' stores to out", narrow)
+
+    def test_tells_of_atomics_merges_index_arrays_and_directives(self) -> None:
+        file = self.write(
+            "kernel void k(global int* to, global float* out, global int* bins, float f) {\n"
+            "#pragma yoke reads(to, 0, (int)f)\n"
+            "    out[to[get_global_id(0)]] = f;\n"
+            "    atomic_max(bins + 2, 1);\n"
+            "}\n"
+        )
+        text = self.succeed(YOKE, "explain", file).stdout
+        self.assertRegex(text, r"out may be written: .* \(only a bound\)")
+        self.assertIn("out is stored in units of: 4 bytes of float", text)
+        self.assertIn("bins has 32-bit atomics, signed max: 4 bytes at 8", text)
+        self.assertIn("narrows these by the contents of: to", text)
+        self.assertIn("Ignores the directive for reads of 'to'", text)
+        self.assertIn("Merges the shares' stores to out", text)
+        self.assertIn("Combines the shares' atomics on bins", text)
 
     def test_an_image_read_beside_the_work_item_has_a_halo_and_is_contiguous(self) -> None:
         file = self.write(
