@@ -232,7 +232,7 @@ TEST_F(WindowSource, SaysWhyAnArgumentCannotBePitched) {
     EXPECT_THAT(refusal("kernel void k(global int* a) { int* p = a; *p = 1; }", "-cl-std=CL2.0"),
                 HasSubstr("generic pointer"));
     std::string nest = "0";
-    for (int depth = 0; depth < 40; ++depth) nest = "a[" + nest + "]";
+    for (int depth = 0; depth < 40; ++depth) nest.insert(0, "a[").append("]");
     EXPECT_THAT(refusal("kernel void k(global int* a) { a[0] = " + nest + "; }"),
                 HasSubstr("nested too deeply"));
     EXPECT_THAT(refusal("typedef struct { char c[960]; } S; kernel void k(global int* a, S s) {}"),
