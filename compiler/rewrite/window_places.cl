@@ -9,10 +9,10 @@ __constant void* $move_constant(__constant const volatile void* base, long bytes
     return (__constant char*)base + bytes;
 }
 
-/* The kernel sees a pitched window's buffer at a made-up address, whose top 16 bits no real one has.
-   s0 is the first row's offset in the buffer, to which the kernel adds that address. s1 to s3 divide
-   by the pitch, s4 is the gap between rows, s5 the place of the spare bytes, and s6 the argument's
-   offset in the buffer. */
+/* The kernel sees a pitched window's buffer at a made-up address, whose top 16 bits no real one
+   has. s0 is the first row's offset in the buffer, to which the kernel adds that address. s1 to s3
+   divide by the pitch, s4 is the gap between rows, s5 the place of the spare bytes, and s6 the
+   argument's offset in the buffer. */
 typedef __global const volatile char* $bytes_t;
 
 $bytes_t $place($bytes_t address, $bytes_t base, ulong8 window) {

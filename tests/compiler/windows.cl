@@ -39,7 +39,8 @@ KERNEL(structs) {
     to[2].pair[1] = from->pair[b[CELL] & 1];
     (to + 2)->vector.y ^= (*from).first;
     global ushort* decayed = from[3].pair;
-    to[3].first = decayed[1] + (Record){1, {2, 3}}.pair[0] + ((global struct { uint x; }*)b)[CELL].x;
+    to[3].first = decayed[1] + (Record){1, {2, 3}}.pair[0];
+    to[3].first += ((global struct { uint x; }*)b)[CELL].x;
 }
 
 KERNEL(builtins) {

@@ -6,8 +6,12 @@ from harness import YOKE, ProgramTest, run
 
 WORDS = 1 << 16
 GROUP = "get_group_id(0) * 64, get_group_id(0) * 64 + 64"
+HALF_GROUP = "get_group_id(0) * 64, get_group_id(0) * 64 + 32"
+GATHER = "out[get_global_id(0)] = in[tile + 63 - get_local_id(0)]"
+SCATTER = "out[tile + 63 - get_local_id(0)] = in[get_global_id(0)]"
+TWO_WAYS = ("--members", "cpu:memory=private,cpu:memory=private", "--policy", "static")
 
-# Each work-item takes some element of its group's tile, by a sum that analysis cannot follow.
+# Each group reverses its own tile, which it finds by a sum that analysis cannot follow.
 PROGRAM = f"""
 import sys, numpy as np, pyopencl as cl
 context = cl.Context(cl.get_platforms()[0].get_devices())
@@ -15,8 +19,8 @@ queue = cl.CommandQueue(context)
 source = '''kernel void reverse(global const int* in, global int* out) {{
     %s
     int tile = (int)sqrt((float)get_group_id(0) * get_group_id(0) + 0.5f) * 64;
-    out[get_global_id(0)] = in[tile + 63 - get_local_id(0)];
-}}''' % sys.argv[1]
+    %s;
+}}''' % tuple(sys.argv[1:])
 built = cl.Program(context, source).build("-Werror", cache_dir=False)
 program = cl.Program(context, context.devices, built.binaries).build()
 values = np.arange({WORDS}, dtype=np.int32)
@@ -32,9 +36,8 @@ assert (result == values ^ 63).all()
 class Directives(ProgramTest):
     def uploads(self, pragma: str, *options: object) -> tuple[float, str]:
         """How many times the input's size the members were sent, and the log."""
-        members = ("--members", "cpu:memory=private,cpu:memory=private", "--policy", "static")
-        command = (sys.executable, "-c", PROGRAM, pragma)
-        result, stats, kernels = self.on_yoke((*members, *options), *command)
+        command = (sys.executable, "-c", PROGRAM, pragma, GATHER)
+        result, stats, kernels = self.on_yoke((*TWO_WAYS, *options), *command)
         self.assertEqual(kernels["reverse"]["split_launches"], 1)
         return sum(member["bytes_in"] for member in stats) / (4 * WORDS), result.stderr
 
@@ -47,8 +50,28 @@ class Directives(ProgramTest):
         self.assertEqual(self.uploads("")[0], 2)
         self.assertEqual(self.uploads(f"#pragma yoke reads(in, {GROUP})"), (1, ""))
 
+    def verified(self, directive: str, statement: str) -> tuple[dict[str, int], str]:
+        """The verdicts and the log. The program checks that its own answer is right."""
+        command = (sys.executable, "-c", PROGRAM, f"#pragma yoke {directive}", statement)
+        result, _, kernels = self.on_yoke((*TWO_WAYS, "--verify"), *command)
+        return kernels["reverse"]["verified"], result.stderr
+
+    def test_verify_passes_true_directives(self) -> None:
+        self.assertEqual(self.verified(f"reads(in, {GROUP})", GATHER), ({"same": 1}, ""))
+        self.assertEqual(self.verified(f"writes(out, {GROUP})", SCATTER), ({"same": 1}, ""))
+
+    def test_verify_names_the_first_byte_that_a_false_directive_spoils(self) -> None:
+        # The second share lacks half of each tile; or the second half of no tile is kept.
+        for directive, statement, word in [
+            (f"reads(in, {HALF_GROUP})", GATHER, WORDS // 2),
+            (f"writes(out, {HALF_GROUP})", SCATTER, 32),
+        ]:
+            verdicts, log = self.verified(directive, statement)
+            self.assertEqual(verdicts, {"wrong": 1}, directive)
+            self.assertRegex(log, rf"kernel reverse: buffer 'out' .* at byte offset {4 * word}:")
+
     def test_other_platforms_pass_over_the_pragma(self) -> None:
-        command = (sys.executable, "-c", PROGRAM, f"#pragma yoke reads(in, {GROUP})")
+        command = (sys.executable, "-c", PROGRAM, f"#pragma yoke reads(in, {GROUP})", GATHER)
         self.assertEqual(self.on_driver("libpocl.so.2", *command).stderr, "")
 
     def test_a_file_does_the_same(self) -> None:
