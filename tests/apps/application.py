@@ -7,18 +7,15 @@ from pathlib import Path
 from harness import BUILD, ProgramTest
 
 CLIENTS = Path(__file__).resolve().parent / "clients"
-MEMBER_SETS = {
-    "engine": ("--members", "cpu"),
-    "split": ("--members", "cpu,pocl,pocl", "--policy", "static"),
-}
+SPLIT = ("--members", "cpu,pocl,pocl", "--policy", "static")
+MEMBER_SETS = {"engine": ("--members", "cpu"), "split": SPLIT, "verify": (*SPLIT, "--verify")}
 
 
 class ApplicationTest(ProgramTest):
-    """run.py runs each test once for each member set, and adds up the counts."""
+    """run.py runs each test once for each member set, and adds up the kernels' statistics."""
 
     member_set = "engine"
-    launches = 0
-    split_launches = 0
+    kernels: tuple[dict, ...] = ()
 
     def launch(
         self,
@@ -40,13 +37,14 @@ class ApplicationTest(ProgramTest):
             POCL_WORK_GROUP_SPECIALIZATION="0",
             **variables,
         )
-        self.launches += sum(kernel["launches"] for kernel in kernels.values())
-        self.split_launches += sum(kernel["split_launches"] for kernel in kernels.values())
+        self.kernels += tuple(kernels.values())
 
         output = result.stdout + result.stderr
         missing = {*runs, *splits} - kernels.keys()
         self.assertFalse(missing, f"only these were launched: {sorted(kernels)}\n{output}")
-        if self.member_set == "split":
+        wrong = [kernel for kernel in kernels.values() if "wrong" in kernel.get("verified", {})]
+        self.assertEqual(wrong, [])
+        if self.member_set != "engine":
             whole = [kernels[name] for name in splits if kernels[name]["split_launches"] == 0]
             self.assertEqual(whole, [])
         return output
