@@ -77,6 +77,7 @@ std::unique_ptr<Verification> Verification::begin(const Launch& launch,
         return decline(error.what());
     }
     verification->restore(verification->before_);
+    verification->wipe_copies_on(*verification->reference_member_);
     return verification;
 }
 
@@ -94,6 +95,20 @@ void Verification::restore(const Outcome& outcome) {
     for (std::size_t index = 0; index < outputs_.size(); ++index) {
         settle_on_host(outputs_[index].storage, {}, execution_);
         outcome[index].put_back(Region(outputs_[index].range));
+    }
+}
+
+/// Or its share would find bytes that its footprints leave out, and hide that they are too small.
+void Verification::wipe_copies_on(Member& member) {
+    for (Storage* storage : submitter_.lock_order()) {
+        const MemoryId memory = storage->memory_of(member);
+        const Range window = storage->window_on(member);
+        if (memory == MemoryId::host || window.empty()) continue;
+        settle_on_host(*storage, Region(window), execution_);
+        storage->holders.update(window,
+                                [memory](MemorySet holders) { return holders.without(memory); });
+        clear_range(storage->allocation_on(member, execution_), window,
+                    [&](const Operation& fill) { execution_.submit(member, fill).wait(); });
     }
 }
 

@@ -37,6 +37,7 @@ private:
 
     Outcome current_outcome();
     void restore(const Outcome& outcome);
+    void wipe_copies_on(Member& member);
     Outcome run_whole(Member& member);
     Bytes bytes_of(const Outcome& outcome, std::size_t output) const;
     std::optional<Difference> compare(const Outcome& result, std::span<const Outcome> references,

@@ -9,6 +9,7 @@ GROUP = "get_group_id(0) * 64, get_group_id(0) * 64 + 64"
 HALF_GROUP = "get_group_id(0) * 64, get_group_id(0) * 64 + 32"
 GATHER = "out[get_global_id(0)] = in[tile + 63 - get_local_id(0)]"
 SCATTER = "out[tile + 63 - get_local_id(0)] = in[get_global_id(0)]"
+WITH_HALO = GATHER + f" - (tile + 64 < {WORDS} ? in[tile + 64] - tile - 64 : 0)"
 TWO_WAYS = ("--members", "cpu:memory=private,cpu:memory=private", "--policy", "static")
 
 # Each group reverses its own tile, which it finds by a sum that analysis cannot follow.
@@ -61,10 +62,12 @@ class Directives(ProgramTest):
         self.assertEqual(self.verified(f"writes(out, {GROUP})", SCATTER), ({"same": 1}, ""))
 
     def test_verify_names_the_first_byte_that_a_false_directive_spoils(self) -> None:
-        # The second share lacks half of each tile; or the second half of no tile is kept.
+        # Shares lack half of each tile; or the second half of no tile is kept.
         for directive, statement, word in [
-            (f"reads(in, {HALF_GROUP})", GATHER, WORDS // 2),
+            (f"reads(in, {HALF_GROUP})", GATHER, 0),
             (f"writes(out, {HALF_GROUP})", SCATTER, 32),
+            # Only the first share, whose member also runs the launch whole, misses this halo.
+            (f"reads(in, {GROUP})", WITH_HALO, WORDS // 2 - 64),
         ]:
             verdicts, log = self.verified(directive, statement)
             self.assertEqual(verdicts, {"wrong": 1}, directive)
