@@ -9,7 +9,7 @@ GROUP = "get_group_id(0) * 64, get_group_id(0) * 64 + 64"
 HALF_GROUP = "get_group_id(0) * 64, get_group_id(0) * 64 + 32"
 GATHER = "out[get_global_id(0)] = in[tile + 63 - get_local_id(0)]"
 SCATTER = "out[tile + 63 - get_local_id(0)] = in[get_global_id(0)]"
-WITH_HALO = GATHER + f" - (tile + 64 < {WORDS} ? in[tile + 64] - tile - 64 : 0)"
+WITH_HALO = GATHER + f" - (tile + 64 < {WORDS} ? in[tile + 65] - tile - 65 : 0)"
 TWO_WAYS = ("--members", "cpu:memory=private,cpu:memory=private", "--policy", "static")
 
 # Each group reverses its own tile, which it finds by a sum that analysis cannot follow.
