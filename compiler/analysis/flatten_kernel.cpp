@@ -4,6 +4,7 @@
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -50,6 +51,20 @@ void inline_helpers(llvm::Function& kernel) {
     }
 }
 
+/// Kernels make a private variable volatile to steer a compiler. It still holds what they put in
+/// it.
+void drop_private_volatile(llvm::Function& kernel) {
+    for (llvm::Instruction& instruction : llvm::instructions(kernel)) {
+        const llvm::Value* pointer = llvm::getLoadStorePointerOperand(&instruction);
+        if (!pointer || !instruction.isVolatile() ||
+            !llvm::isa<llvm::AllocaInst>(llvm::getUnderlyingObject(pointer, 0))) {
+            continue;
+        }
+        if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) load->setVolatile(false);
+        if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) store->setVolatile(false);
+    }
+}
+
 void promote_variables(llvm::Function& kernel) {
     llvm::FunctionAnalysisManager analyses;
     analyses.registerPass([] { return llvm::PassInstrumentationAnalysis(); });
@@ -58,6 +73,7 @@ void promote_variables(llvm::Function& kernel) {
     analyses.registerPass([] { return llvm::TargetIRAnalysis(); });
     // A round can free a variable whose address was held in another.
     for (int round = 0; round < max_promotion_rounds; ++round) {
+        drop_private_volatile(kernel);
         const llvm::PreservedAnalyses kept =
             llvm::SROAPass(llvm::SROAOptions::PreserveCFG).run(kernel, analyses);
         if (kept.areAllPreserved()) return;

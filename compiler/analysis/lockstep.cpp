@@ -15,6 +15,7 @@ namespace {
 /// Work-items this far apart are in different warps on every device.
 constexpr std::uint64_t widest_warp = 64;
 constexpr std::size_t max_pairs = 1'000'000;
+constexpr std::size_t max_followed_users = 16;
 
 /// Local ids that a guard fixes, as `if (lid == 0)` does.
 using FixedIds = std::map<NodeId, std::uint64_t>;
@@ -94,9 +95,11 @@ private:
             if (origins.untraced()) origins.local_arrays.clear();
             const Access access = translator_.access_of(effect, block);
             const std::vector<NodeId> facts = facts_in(block);
+            FixedIds ids = fixed_ids(facts);
+            if (ids.empty() && llvm::isa<llvm::LoadInst>(instruction))
+                ids = ids_of_users(instruction);
             events.emplace_back(LocalAccess{access, std::move(origins.local_arrays),
-                                            polynomials_.expand(access.offset), fixed_ids(facts),
-                                            facts});
+                                            polynomials_.expand(access.offset), ids, facts});
         }
     }
 
@@ -123,6 +126,28 @@ private:
             }
         }
         return ids;
+    }
+
+    /// The ids of the one work-item that does anything with a value, if the others all drop it.
+    FixedIds ids_of_users(const llvm::Instruction& source) {
+        std::optional<FixedIds> ids;
+        std::set<const llvm::Instruction*> seen;
+        for (std::vector pending{&source}; !pending.empty();) {
+            const llvm::Instruction* value = pending.back();
+            pending.pop_back();
+            if (!seen.insert(value).second) continue;
+            if (seen.size() > max_followed_users) return {};
+            if (value == &source || (!value->isTerminator() && !value->mayReadOrWriteMemory())) {
+                for (const llvm::User* user : value->users()) {
+                    pending.push_back(llvm::cast<llvm::Instruction>(user));
+                }
+                continue;
+            }
+            const FixedIds own = fixed_ids(facts_in(*value->getParent()));
+            if (own.empty() || ids.value_or(own) != own) return {};
+            ids = own;
+        }
+        return ids.value_or(FixedIds{});
     }
 
     bool has(const Monomial& monomial, Op op) const {

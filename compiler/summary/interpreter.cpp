@@ -124,10 +124,10 @@ std::optional<LinearForm> Interpreter::bounded_element(const Node& node) {
         }
     }
     const std::uint32_t width_bytes = node.width / 8;
-    const bool is_aligned = common_divisor(offset.content(), offset.constant) % width_bytes == 0;
+    if (common_divisor(offset.content(), offset.constant) % width_bytes != 0) return std::nullopt;
+    const Interval indices = case_->set().range(offset).unscaled(width_bytes);
     const std::optional<Interval> bounds =
-        is_aligned ? indices_->bounds(node.immediate, width_bytes, case_->set().range(offset))
-                   : std::nullopt;
+        indices_->bounds({node.immediate, width_bytes, indices}, offset.content() / width_bytes);
     if (!bounds) return std::nullopt;
     elements_.push_back({node.immediate, node.width, offset, case_->opaque(*bounds)});
     return elements_.back().value;

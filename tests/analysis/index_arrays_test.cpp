@@ -101,6 +101,18 @@ TEST_F(IndexArrayTest, OneElementServesAsACountOrAPitch) {
     EXPECT_EQ(describe(footprints[y].known_write), "16+5");
 }
 
+TEST_F(IndexArrayTest, LanesOfVectorsShareOneScan) {
+    arrays_[col][64] = 7;
+    arrays_[col][127] = 900;
+    const std::vector<Footprint> footprints =
+        footprints_of("uint4 c = ((global uint4*)col)[i]; y[c.y] = 1; val[c.w] = x[c.x];");
+    EXPECT_EQ(describe(footprints[x].may_read), "7+894");
+    EXPECT_EQ(describe(footprints[val].may_write), "123+778");
+    std::uint64_t scanned_bytes = 0;
+    for (const auto& [argument, begin, end] : asked_) scanned_bytes += end - begin;
+    EXPECT_LE(scanned_bytes, 17 * sizeof(std::uint32_t[4]));
+}
+
 TEST_F(IndexArrayTest, NegativeMarksAreLeftToTheirGuard) {
     arrays_[row][20] = -1;
     EXPECT_EQ(describe(footprints_of("int j = row[i]; if (j >= 0) y[j + 5] = 1;")[y].may_write),

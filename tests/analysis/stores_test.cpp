@@ -82,6 +82,7 @@ TEST(KnownParts, LeaveOutAddressesFromDataButNotGuardsOnIt) {
         {{"char", "if (j > 0) p[i] = 1;"}, "", "8+8"},
         {{"char", "p[j & 7] = p[j];"}, "", ""},
         {{"char", "p[j] = p[j]; p[i] = p[2 * i];"}, "16+1/8*2", "8+8"},
+        {{"char", "volatile int own = i; p[own] = 1;"}, "", "8+8"},
         {{"char", "p[i * i] = 1;"}, "", ""},
         {{"char", "for (int s = 0; s < (j & 63); ++s) p[4 * i + s] = p[i];"}, "8+8", ""},
         {{"char", "for (int s = 0; s < 4 && data[s]; ++s) p[4 * i + s] = 1;"}, "", "32+32"},

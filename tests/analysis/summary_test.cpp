@@ -67,6 +67,8 @@ TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
              ("for (int s = n; s > 1; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
               "if (lid == 0) p[0] = t[0] + t[1];"),
              "t[lid] = n; if (lid == 0) p[0] = t[5];",
+             ("for (int s = n; s > 0; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
+              "int sum = t[0]; if (lid == 0) p[0] = sum; p[lid + 1] = sum;"),
              "if (lid < n) { t[lid] = 1; p[lid] = t[lid + n - 1]; }",
              "if (lid == 0) t[0] = n; p[lid] = t[0];",
              "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
@@ -93,6 +95,8 @@ TEST(Lockstep, IsNotNeededByOrdinaryTilesReductionsAndScans) {
              "if (lid == 0) t[0] += t[4 * 65];",
              "local int2* v = (local int2*)t; for (int s = n; s > 0; s >>= 1) { if (lid < s) {"
              "  v[lid].x += v[lid + s].x; v[lid].y += v[lid + s].y; } SYNC }",
+             "for (int s = n; s > 0; s /= 2) { SYNC if (lid < s) t[lid] += t[lid + s]; }"
+             "int sum = t[0]; if (lid == 0) p[0] = 2 * sum;",
              "t[lid] = 0; for (int j = 0; j < n; ++j) t[lid] += p[j];",
              "t[lid * 4] = n; p[lid] = t[lid * 4 + (p[0] & 3)] + t[lid * 4 + ((uint)p[1] >> 30)];",
              "local int other[64]; other[lid] = 1; p[0] = t[lid + 1];",
