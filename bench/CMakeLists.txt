@@ -23,6 +23,10 @@ add_executable(yoke-soak soak_main.cpp harness/device.cpp)
 target_include_directories(yoke-soak PRIVATE "${PROJECT_SOURCE_DIR}")
 target_link_libraries(yoke-soak PRIVATE yoke_opencl_loader)
 
+add_executable(yoke-pool pool_main.cpp harness/device.cpp harness/parallel.cpp)
+yoke_embed(yoke-pool kernels/matrix.cl kernels/stencil.cl kernels/streaming.cl)
+target_link_libraries(yoke-pool PRIVATE yoke_bench_reporting yoke_opencl_loader Threads::Threads)
+
 add_executable(yoke-bench bench_main.cpp compare/process.cpp compare/start_up.cpp)
 target_link_libraries(yoke-bench PRIVATE yoke_bench_reporting)
 add_dependencies(yoke-bench yoke-workloads)

@@ -59,6 +59,22 @@ WorkloadsOptions parse_workloads_options(int argc, char** argv) {
     return options;
 }
 
+PoolOptions parse_pool_options(int argc, char** argv) {
+    PoolOptions options;
+    CLI::App app("Checks and times jobs whose buffers are larger than a member's memory.");
+    app.add_option("--cap", options.cap_bytes, "The member's mem=, such as 64M")
+        ->transform(CLI::AsSizeValue(false))
+        ->check(CLI::Range(uint64_t{16} << 10, uint64_t{1} << 40))
+        ->required();
+    app.add_option("--stream", options.stream_bytes,
+                   "Time a triad over this much data against the link's pinned rate")
+        ->transform(CLI::AsSizeValue(false));
+    app.add_option("--repeats", options.repeats, "Timings behind each median")
+        ->check(CLI::Range(1, 1000));
+    parse_or_exit(app, argc, argv);
+    return options;
+}
+
 BenchOptions parse_bench_options(int argc, char** argv) {
     BenchOptions options;
     CLI::App app("Runs yoke-workloads on Yoke and on other OpenCL drivers in turn, and compares.");

@@ -1,4 +1,4 @@
-// Both programs' command lines, in one place because they share options.
+// The programs' command lines, in one place because they share options.
 #pragma once
 
 #include <string>
@@ -38,8 +38,15 @@ struct BenchOptions {
     std::vector<std::string> yoke_options;
 };
 
+struct PoolOptions {
+    uint64_t cap_bytes = 0;
+    uint64_t stream_bytes = 0;  ///< Zero to compare sizes instead.
+    int repeats = 3;
+};
+
 // After --help or a bad argument, these print a message and end the process.
 WorkloadsOptions parse_workloads_options(int argc, char** argv);
 BenchOptions parse_bench_options(int argc, char** argv);
+PoolOptions parse_pool_options(int argc, char** argv);
 
 }  // namespace yoke::bench

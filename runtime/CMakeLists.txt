@@ -39,6 +39,8 @@ yoke_library(yoke_core
             core/placement.cpp core/program.cpp core/program_binary.cpp core/queue.cpp
             core/share_submitter.cpp core/stats.cpp core/strided_region.cpp core/image.cpp
             core/windowed_code.cpp
+            core/fitting.cpp core/overflow.cpp core/reservation.cpp core/stream_run.cpp
+            core/windowed_call.cpp
             core/index_reader.cpp
             core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)

@@ -2,7 +2,8 @@
 
 #include "runtime/core/executable.hpp"
 #include "runtime/core/kernel_history.hpp"
-#include "runtime/core/plan_cache.hpp"
+#include "runtime/core/stream_cache.hpp"
+#include "runtime/core/windowed_code.hpp"
 
 namespace yoke::runtime {
 
@@ -22,6 +23,8 @@ public:
     /// Or samplers. Launches of other kernels skip all that concerns them.
     bool takes_images() const { return takes_images_; }
     PlanCache& plans() { return plans_; }
+    StreamCache& streams() { return streams_; }
+    WindowedCode& windowed() { return windowed_; }
     KernelHistory& history() { return history_; }
 
     Variant share_variant() const {
@@ -81,6 +84,8 @@ private:
     std::atomic<std::uint64_t> unwritten_arguments_{0};  ///< A bit for each of the first 64.
     std::atomic<unsigned> partial_launches_{0};
     PlanCache plans_;
+    WindowedCode windowed_{executable_, signature_};
+    StreamCache streams_;
     KernelHistory history_;
 };
 

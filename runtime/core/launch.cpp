@@ -1,6 +1,7 @@
 #include "runtime/core/launch.hpp"
 
-#include "runtime/core/placement.hpp"
+#include "runtime/core/overflow.hpp"
+#include "runtime/core/reservation.hpp"
 #include "runtime/core/split_run.hpp"
 #include "runtime/support/error.hpp"
 
@@ -12,6 +13,7 @@ using namespace scheduler;
 class LaunchWork final : public Work {
 public:
     explicit LaunchWork(Launch&& launch) : launch_(std::move(launch)), submitter_(launch_) {
+        if (may_overflow()) check_room_for(launch_);
         // Asking at enqueue starts any code generation, so queued kernels compile side by side.
         if (machine().settings.policy != Policy::by_weight)
             whole_member_ = member_for_whole(launch_, false);
@@ -37,6 +39,16 @@ private:
     Machine& machine() const { return launch_.code->machine(); }
     const std::string& name() const { return launch_.code->signature().name; }
 
+    /// A quick test that spares nearly all launches the exact one.
+    bool may_overflow() const {
+        std::uint64_t total_bytes = 0;
+        for (const Storage* storage : submitter_.lock_order())
+            total_bytes += storage->size_bytes() + Ledger::padding_bytes;
+        const Member& home = launch_.code->home();
+        return total_bytes > std::min(capacity_of(home.profile(), home.options()),
+                                      home.profile().max_allocation_bytes);
+    }
+
     bool run_whole(Execution& execution) {
         if (!whole_member_)
             whole_member_ = member_for_whole(launch_, execution.options().may_block);
@@ -49,19 +61,45 @@ private:
         }
         // Waiting with the buffers locked would hold up commands that need not wait.
         if (!execution.is_clear_for(member)) return false;
-        const StorageLock lock(submitter_.lock_order(), execution);
+        StorageLock lock(submitter_.lock_order(), execution);
         if (!lock || !execution.is_clear_for(member)) return false;
 
-        if (submitter_.is_in_place_on(member)) {
+        if (submitter_.is_in_place_on(member) &&
+            submitter_.finds_room_for_images(member, execution)) {
             submitter_.submit_whole(member, execution);
-        } else if (!move_and_submit_whole(member, execution)) {
-            return false;
+        } else if (submitter_.finds_room_on(member, execution)) {
+            if (!move_and_submit_whole(member, execution)) return false;
+        } else {
+            if (!execution.options().may_block) return false;
+            lock.unlock();
+            run_with_no_free_room(member, execution);
         }
         if (placement_->wants_timing) {
             launch_.code->history().note_whole(launch_.work_items(), execution.submitted().back());
         }
         record(execution);
         return true;
+    }
+
+    /// A way fails only where a capacity has been lowered since it was found.
+    void run_with_no_free_room(Member& member, Execution& execution) {
+        for (bool may_spread = true;;) {
+            Reservation reservation(launch_, submitter_, execution);
+            Placement found =
+                place_within_memory(launch_, member, may_spread, index_reader(launch_, execution));
+            const bool is_spread = found.split->shares.size() > 1;
+            if (!is_spread) {
+                placement_->wants_timing &= found.split->shares.front().member == member.id();
+                if (reservation.run_alone(found.split)) return;
+                continue;
+            }
+            reservation.release();
+            found.is_for_capacity = true;
+            may_spread = false;
+            if (!run_split(launch_, submitter_, found, execution).empty()) continue;
+            placement_ = std::move(found);
+            return;
+        }
     }
 
     /// Read-only memory of the user's must not be taken for stale, and then written back to.

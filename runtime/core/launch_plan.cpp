@@ -7,10 +7,6 @@ namespace {
 
 using namespace scheduler;
 
-std::size_t index_in(std::span<Storage* const> storages, const Buffer& buffer) {
-    return std::ranges::find(storages, &buffer.storage()) - storages.begin();
-}
-
 template <class... Values>
 void append_bytes(std::string& key, const Values&... values) {
     (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
@@ -28,6 +24,32 @@ std::vector<std::string> names_of(const Launch& launch, std::span<Storage* const
 }
 
 }  // namespace
+
+std::size_t index_in(std::span<Storage* const> storages, const Buffer& buffer) {
+    return std::ranges::find(storages, &buffer.storage()) - storages.begin();
+}
+
+std::optional<std::size_t> operand_of(const Launch& launch, std::size_t argument,
+                                      std::span<const Operand> operands) {
+    const Buffer* buffer = launch.arguments.list[argument].buffer.get();
+    if (!buffer) return std::nullopt;
+    const std::size_t storage = index_in(storages_of(launch), *buffer);
+    for (std::size_t i = 0; i < operands.size(); ++i) {
+        if (operands[i].buffer == storage && covers(operands[i].range, buffer->range())) return i;
+    }
+    return std::nullopt;
+}
+
+bool takes_share_argument(const Launch& launch, const GroupBox& groups) {
+    return launch.code->signature().needs_share_argument && groups != launch.shape.all_groups();
+}
+
+compiler::ShareArgument share_argument_of(const LaunchShape& shape, const GroupBox& groups) {
+    compiler::ShareArgument argument;
+    std::ranges::copy(groups.begin, argument.first_group.begin());
+    std::ranges::copy(shape.all_groups().end, argument.whole_group_count.begin());
+    return argument;
+}
 
 Storages storages_of(const Launch& launch) {
     Storages storages;
@@ -112,6 +134,16 @@ PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary&
         return plan_split(launch.shape.all_groups(), weights, footprints,
                           names_of(launch, storages_of(launch)));
     });
+}
+
+PlanCache::Plan narrowed(const Launch& launch, PlanCache::Plan split,
+                         std::span<const MemberWeight> weights,
+                         const compiler::IndexReader& read_indices) {
+    const compiler::KernelSummary& summary = launch.code->summary();
+    if (summary.index_arguments.empty() || !read_indices) return split;
+    PlanCache::Plan narrower = plan_launch(launch, summary, weights, read_indices);
+    const bool adds_risk = narrower->sharing.is_speculative() && !split->sharing.is_speculative();
+    return narrower->shares.empty() || adds_risk ? std::move(split) : std::move(narrower);
 }
 
 Share without_gaps(const Share& share) {

@@ -10,6 +10,17 @@ using Storages = SmallVector<Storage*, 12>;
 /// accesses are in this order too.
 Storages storages_of(const Launch& launch);
 
+std::size_t index_in(std::span<Storage* const> storages, const Buffer& buffer);
+
+/// The operand that an argument points into, if any.
+std::optional<std::size_t> operand_of(const Launch& launch, std::size_t argument,
+                                      std::span<const scheduler::Operand> operands);
+
+/// Whether those groups must run from the split source, and what it then takes.
+bool takes_share_argument(const Launch& launch, const scheduler::GroupBox& groups);
+compiler::ShareArgument share_argument_of(const scheduler::LaunchShape& shape,
+                                          const scheduler::GroupBox& groups);
+
 /// One for each of the launch's storages.
 std::vector<scheduler::BufferFootprint> footprints_of(
     const Launch& launch, const compiler::KernelSummary& summary, const scheduler::GroupBox& groups,
@@ -23,6 +34,11 @@ std::string footprint_key(const Launch& launch, const compiler::KernelSummary& s
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
                             std::span<const scheduler::MemberWeight> weights,
                             const compiler::IndexReader& read_indices = {});
+
+/// The same split by the contents of index arrays, if the kernel has any and that adds no risk.
+PlanCache::Plan narrowed(const Launch& launch, PlanCache::Plan split,
+                         std::span<const scheduler::MemberWeight> weights,
+                         const compiler::IndexReader& read_indices);
 
 /// The whole launch on one member, taken to touch every byte of its buffers.
 scheduler::Share share_of_everything(const Launch& launch, scheduler::MemberId member);

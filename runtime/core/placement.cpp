@@ -26,7 +26,6 @@ bool fits_device(const Launch& launch, const DeviceProfile& device) {
     for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
         const Buffer* buffer = launch.arguments.list[index].buffer.get();
         if (!buffer) continue;
-        if (buffer->storage().size_bytes() > device.max_allocation_bytes) return false;
         const bool is_constant = launch.code->signature().arguments[index].kind ==
                                  compiler::ArgumentKind::constant_pointer;
         if (is_constant && buffer->size_bytes() > device.max_constant_bytes) return false;
@@ -130,9 +129,8 @@ std::optional<Placement> try_split(const Launch& launch, Weights weights, bool w
                                                          : placement;
 }
 
-}  // namespace
-
-std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
+/// What keeps the launch whole under any policy, and whatever its footprints.
+std::optional<Placement> bar_to_splitting(const Launch& launch) {
     KernelCode& code = *launch.code;
     const Machine& machine = code.machine();
     if (machine.team.members.size() == 1) return whole("there is one member");
@@ -146,7 +144,15 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
         return whole("the lead cannot take a share with those images", true);
     }
     if (code.are_splits_forbidden()) return whole("a member failed to take its share", true);
+    return std::nullopt;
+}
 
+}  // namespace
+
+std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
+    if (std::optional<Placement> barred = bar_to_splitting(launch)) return barred;
+    KernelCode& code = *launch.code;
+    const Machine& machine = code.machine();
     if (machine.settings.policy == Policy::by_weight) {
         Weights weights;
         for (const auto& member : machine.team.members) {
@@ -161,6 +167,18 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
     }
     return try_split(launch, std::move(proposal.weights), false)
         .value_or(whole("other members were still preparing it"));
+}
+
+Placement place_by(const Launch& launch, Weights weights) {
+    if (std::optional<Placement> barred = bar_to_splitting(launch)) return std::move(*barred);
+    return *try_split(launch, std::move(weights), true);
+}
+
+bool can_run_whole(const Launch& launch, Member& member) {
+    const bool is_like_lead = is_twin_of_lead(member, launch.code->machine().team);
+    return (is_like_lead || !launch.code->summary().needs_lockstep) &&
+           fits_device(launch, member.profile()) && runs_images(launch, member) &&
+           fits_kernel(launch, member, Variant::whole);
 }
 
 Member* member_for_whole(const Launch& launch, bool may_block) {

@@ -34,6 +34,38 @@ bool ShareSubmitter::is_sole_user(const Member& member) const {
     });
 }
 
+bool ShareSubmitter::is_covered_on(Member& member) const {
+    return std::ranges::all_of(launch_.arguments.list, [&](const auto& argument) {
+        const Buffer* buffer = argument.buffer.get();
+        return !buffer || covers(buffer->storage().window_on(member), buffer->range());
+    });
+}
+
+bool ShareSubmitter::finds_room_on(Member& member, const Execution& execution) const {
+    Ledger& ledger = ledger_of(member);
+    Storages lacking;
+    std::uint64_t cost_bytes = 0;
+    for (Storage* storage : storages_) {
+        if (!storage->window_on(member).empty()) continue;
+        lacking.push_back(storage);
+        cost_bytes += ledger.cost_bytes(storage->size_bytes());
+    }
+    const auto gets_copy = [&](Storage* storage) {
+        return storage->make_window(member, {0, storage->size_bytes()}, execution);
+    };
+    return (lacking.empty() || cost_bytes <= ledger.room_bytes()) &&
+           std::ranges::all_of(lacking, gets_copy) && is_covered_on(member) &&
+           finds_room_for_images(member, execution);
+}
+
+bool ShareSubmitter::finds_room_for_images(Member& member, const Execution& execution) const {
+    return !launch_.code->takes_images() ||
+           std::ranges::all_of(launch_.arguments.list, [&](const auto& argument) {
+               Buffer* buffer = argument.buffer.get();
+               return !buffer || !buffer->image() || buffer->argument_on(member, execution);
+           });
+}
+
 std::uint64_t ShareSubmitter::bytes_to_move(const Share& share) const {
     std::uint64_t total = 0;
     for (std::size_t index = 0; index < storages_.size(); ++index) {
@@ -60,10 +92,14 @@ void ShareSubmitter::claim_fresh_images(Member& member, const Execution& executi
 bool ShareSubmitter::bring_data(const Share& share, Execution& execution) const {
     Member& member = team()[share.member];
     for (std::size_t index = 0; index < storages_.size(); ++index) {
-        storages_[index]->allocation_on(member, execution);
-        if (!make_current(*storages_[index], share.accesses[index].needed, member, execution)) {
-            return false;
-        }
+        Storage& storage = *storages_[index];
+        const auto& [needed, written] = share.accesses[index];
+        const Range touched = hull(needed.hull(), written.hull());
+        if (touched.empty()) continue;
+        storage.allocation_on(member, execution);
+        require(covers(storage.window_on(member), touched), CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                "a member has room for only a part of a buffer");
+        if (!make_current(storage, needed, member, execution)) return false;
     }
     return true;
 }
@@ -89,12 +125,13 @@ void ShareSubmitter::note_accesses(std::span<const Share* const> shares) const {
 }
 
 ShareSubmitter::BoundArguments ShareSubmitter::arguments_on(Member& member,
-                                                            const Execution& execution) const {
+                                                            const Execution& execution,
+                                                            bool binds_pointers) const {
     BoundArguments bound(launch_.arguments.list.size());
     BoundArgument* next = bound.data();
     for (const auto& argument : launch_.arguments.list) {
         Allocation* memory = nullptr;
-        if (Buffer* buffer = argument.buffer.get()) {
+        if (Buffer* buffer = argument.buffer.get(); buffer && (binds_pointers || buffer->image())) {
             memory = buffer->argument_on(member, execution);
             require(memory, CL_MEM_OBJECT_ALLOCATION_FAILURE, "a member has no room for an image");
             buffer->storage().version += launch_.code->may_write_through(next - bound.data());
@@ -141,9 +178,7 @@ void ShareSubmitter::submit_share(const Share& share, Execution& execution) cons
     require(kernel, CL_OUT_OF_RESOURCES, "a member cannot build its share");
 
     BoundArguments arguments = arguments_on(member, execution);
-    compiler::ShareArgument whole;
-    std::ranges::copy(share.groups.begin, whole.first_group.begin());
-    std::ranges::copy(launch_.shape.all_groups().end, whole.whole_group_count.begin());
+    const compiler::ShareArgument whole = share_argument_of(launch_.shape, share.groups);
     if (variant == Variant::split) arguments.push_back({std::as_bytes(std::span(&whole, 1))});
     submit(member, {*kernel, arguments, launch_.shape.part(share.groups)}, execution);
 }

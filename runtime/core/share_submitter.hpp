@@ -7,6 +7,8 @@ namespace yoke::runtime {
 /// The steps that take a launch, or a share of it, to a member. Hold the StorageLock for all.
 class ShareSubmitter {
 public:
+    using BoundArguments = SmallVector<BoundArgument, 16>;
+
     /// The launch must outlive it.
     explicit ShareSubmitter(const Launch& launch);
 
@@ -20,6 +22,14 @@ public:
     /// Whether no other member has been given any part of the buffers.
     bool is_sole_user(const Member& member) const;
 
+    /// Whether the member's windows cover the arguments.
+    bool is_covered_on(Member& member) const;
+
+    /// Sees to it that they do, with whole copies, if the member has the free room for all.
+    [[nodiscard]] bool finds_room_on(Member& member, const Execution& execution) const;
+    /// The same for the views that images need, once it has their windows.
+    [[nodiscard]] bool finds_room_for_images(Member& member, const Execution& execution) const;
+
     std::uint64_t bytes_to_move(const scheduler::Share& share) const;
 
     /// Gives the member those write-only images that nothing has been written to yet, uncleared.
@@ -31,18 +41,20 @@ public:
     /// For an execution that may block.
     void bring_data_now(const scheduler::Share& share, Execution& execution) const;
 
+    /// Both expect the member's windows to cover the arguments.
     void submit_whole(Member& member, Execution& execution) const;
     void submit_share(const scheduler::Share& share, Execution& execution) const;
+
+    /// For a kernel of the caller's choosing. Without `binds_pointers` only images get memory.
+    BoundArguments arguments_on(Member& member, const Execution& execution,
+                                bool binds_pointers = true) const;
+    void submit(Member& member, operation::Launch operation, Execution& execution) const;
 
     /// Records where the shares, which have been submitted, leave the data.
     void note_accesses(std::span<const scheduler::Share* const> shares) const;
 
 private:
-    using BoundArguments = SmallVector<BoundArgument, 16>;
-
     const Team& team() const { return launch_.code->machine().team; }
-    BoundArguments arguments_on(Member& member, const Execution& execution) const;
-    void submit(Member& member, operation::Launch operation, Execution& execution) const;
 
     const Launch& launch_;
     Storages storages_;  ///< In the order of a share's accesses.

@@ -1,6 +1,8 @@
 #include "runtime/core/split_run.hpp"
 
+#include "runtime/core/overflow.hpp"
 #include "runtime/core/reconciler.hpp"
+#include "runtime/core/reservation.hpp"
 #include "runtime/core/verification.hpp"
 #include "runtime/support/error.hpp"
 
@@ -12,6 +14,8 @@ using namespace scheduler;
 /// What `auto` expects of a link before it has moved anything over it.
 constexpr double assumed_link_bytes_per_second = 8e9;
 
+constexpr std::string_view data_refused = "a member could not take its data";
+
 class SplitRun {
 public:
     SplitRun(const Launch& launch, const ShareSubmitter& submitter, const Placement& placement,
@@ -21,59 +25,65 @@ public:
           submitter_(submitter),
           weights_(placement.weights),
           split_(placement.split),
-          execution_(execution) {}
+          execution_(execution),
+          // `auto` judges a split by the time that it takes from start to end, so it waits for it.
+          is_measured_(machine().settings.policy == Policy::automatic &&
+                       !placement.is_for_capacity),
+          reservation_(launch, submitter, execution) {}
 
     std::string_view run() {
-        // `auto` judges a split by the time that it takes from start to end, so it waits for it.
-        const bool is_measured = machine().settings.policy == Policy::automatic;
-        if (is_measured || machine().stats) execution_.time_operations();
-        execution_.wait_until_clear();
-        StorageLock lock(submitter_.lock_order(), execution_);
-        execution_.wait_until_clear();
+        if (is_measured_ || machine().stats) execution_.time_operations();
+        if (const std::string_view obstacle = prepare(); !obstacle.empty()) return obstacle;
+        if (machine().settings.verifies) verification_ = Verification::begin(launch_, submitter_);
 
-        const auto is_mapped = [](const Storage* storage) { return storage->open_maps > 0; };
-        if (std::ranges::any_of(submitter_.lock_order(), is_mapped)) {
-            return "one of its buffers was mapped";
-        }
-        const std::uint64_t planning_start_ns = host_time_ns();
-        narrow_by_indices();
-        const std::uint64_t planning_ns = host_time_ns() - planning_start_ns;
-        if (is_measured && !is_worth_moving()) {
-            return "moving its data would cost more than a split gains";
-        }
-        const std::unique_ptr<Verification> verification =
-            machine().settings.verifies ? Verification::begin(launch_, submitter_) : nullptr;
-
-        moving_.start_ns = host_time_ns() - planning_ns;
+        moving_.start_ns = host_time_ns() - planning_ns_;
         if (const std::string_view obstacle = run_shares(); !obstacle.empty()) return obstacle;
-        if (!verification) lock.unlock();
-        if (is_measured && refused_.empty()) measure();
-        if (verification) verification->judge(*split_);
+        if (!verification_) reservation_.release();
+        if (is_measured_ && refused_.empty()) measure();
+        if (verification_) verification_->judge(*split_);
         return {};
     }
 
 private:
     Machine& machine() const { return code_.machine(); }
 
-    /// What index arrays hold is known only now that the commands before this one have ended.
-    void narrow_by_indices() {
-        const compiler::KernelSummary& summary = code_.summary();
-        if (summary.index_arguments.empty() || bytes_to_move() == 0) return;
-        PlanCache::Plan narrower =
-            plan_launch(launch_, summary, weights_, index_reader(launch_, execution_));
-        const bool adds_risk =
-            narrower->sharing.is_speculative() && !split_->sharing.is_speculative();
-        if (!narrower->shares.empty() && !adds_risk) split_ = std::move(narrower);
+    bool has_mapped_buffer() const {
+        return std::ranges::any_of(submitter_.lock_order(),
+                                   [](const Storage* storage) { return storage->open_maps > 0; });
+    }
+
+    /// Settles the split, and gets its memory.
+    std::string_view prepare() {
+        constexpr std::string_view mapped = "one of its buffers was mapped";
+        if (has_mapped_buffer()) return mapped;
+        const std::uint64_t start_ns = host_time_ns();
+        // What index arrays hold is known only now that the commands before this one have ended.
+        const compiler::IndexReader read_indices = index_reader(launch_, execution_);
+        if (!code_.summary().index_arguments.empty() && bytes_to_move() > 0) {
+            split_ = narrowed(launch_, split_, weights_, read_indices);
+        }
+        planning_ns_ = host_time_ns() - start_ns;
+        if (is_measured_ && !is_worth_moving()) {
+            return "moving its data would cost more than a split gains";
+        }
+        if (split_->sharing.is_speculative() && !fits_unsplit(launch_, read_indices)) {
+            return "no member could run it again if its shares conflicted";
+        }
+        if (const Member* too_small = reservation_.secure(split_)) {
+            code_.history().with_policy(
+                launch_.work_items(), [&](AutoPolicy& policy) { policy.exclude(too_small->id()); });
+            return "a member has no room for its share";
+        }
+        return has_mapped_buffer() ? mapped : std::string_view();
     }
 
     std::string_view run_shares() {
         Reconciler reconciler(launch_, *split_, execution_);
-        const bool is_ready = std::ranges::all_of(split_->shares, [&](const Share& share) {
-            return succeeds(share, [&] { submitter_.bring_data_now(share, execution_); });
-        });
-        if (!is_ready || !succeeds(split_->shares.front(), [&] { reconciler.prepare(); })) {
-            return "a member could not take its data";
+        for (std::size_t share = 0; share < split_->shares.size(); ++share) {
+            if (!succeeds(split_->shares[share], [&] { reservation_.bring_data(share); }))
+                return data_refused;
         }
+        if (!succeeds(split_->shares.front(), [&] { reconciler.prepare(); })) return data_refused;
         moving_.end_ns = host_time_ns();
         submit_shares();
         if (refused_.size() == split_->shares.size()) return "the members refused their shares";
@@ -103,23 +113,21 @@ private:
     }
 
     void submit_shares() {
-        std::vector<const Share*> submitted;
-        for (const Share& share : split_->shares) {
-            const bool taken = succeeds(share, [&] { submitter_.submit_share(share, execution_); });
-            (taken ? submitted : refused_).push_back(&share);
+        for (std::size_t index = 0; index < split_->shares.size(); ++index) {
+            const Share& share = split_->shares[index];
+            if (!succeeds(share, [&] { reservation_.submit(index); })) refused_.push_back(&share);
         }
-        submitter_.note_accesses(submitted);
+        reservation_.finish();
     }
 
     /// Groups may run in any order, so these can follow the others, on the merged bytes.
-    void run_on_lead_instead(Share share) const {
+    void run_on_lead_instead(Share share) {
         share.member = machine().team.lead_id;
         for (BufferAccess& access : share.accesses)
             access.needed = unite(access.needed, access.written);
-        submitter_.bring_data_now(share, execution_);
-        submitter_.submit_share(share, execution_);
-        const Share* moved = &share;
-        submitter_.note_accesses({&moved, 1});
+        require(reservation_.run_alone(std::make_shared<Split>(Split{{std::move(share)}})),
+                CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                "the lead has no room for a share that another member refused");
     }
 
     std::uint64_t bytes_to_move() const {
@@ -159,6 +167,10 @@ private:
     std::span<const MemberWeight> weights_;
     PlanCache::Plan split_;
     Execution& execution_;
+    bool is_measured_;
+    Reservation reservation_;
+    std::unique_ptr<Verification> verification_;
+    std::uint64_t planning_ns_ = 0;
     TimeSpan moving_;
     std::vector<const Share*> refused_;
 };

@@ -87,7 +87,7 @@ public:
     void note_copied(const scheduler::Region& region, scheduler::MemoryId memory);
     void note_written(const scheduler::Region& region, scheduler::MemoryId memory) {
         holders.assign(region, scheduler::MemorySet(memory));
-        ++version;
+        if (!region.empty()) ++version;
     }
 
     /// Never reused, unlike an address.

@@ -4,6 +4,7 @@
 
 #include "runtime/memory/coherence.hpp"
 #include "runtime/support/host_copier.hpp"
+#include "scheduler/window.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -65,11 +66,8 @@ bool prepare_host_overwrite(Storage& storage, const Extent& extent, const Layout
 
 /// The range that some blocks, in any order, span at one of their ends.
 Range hull_of(std::span<const Block> blocks, Layout Block::*end) {
-    Range all = hull(blocks.front().extent, blocks.front().*end);
-    for (const Block& block : blocks.subspan(1)) {
-        const Range one = hull(block.extent, block.*end);
-        all = {std::min(all.begin, one.begin), std::max(all.end, one.end)};
-    }
+    Range all;
+    for (const Block& block : blocks) all = hull(all, hull(block.extent, block.*end));
     return all;
 }
 

@@ -5,7 +5,7 @@ yoke_test_program(api_tests
     SOURCES ${api_sources}
     USES yoke_opencl_loader nlohmann_json::nlohmann_json Threads::Threads)
 target_precompile_headers(api_tests PRIVATE precompiled.hpp)
-yoke_embed(api_tests image_kernels.cl kernels.cl merge_kernels.cl)
+yoke_embed(api_tests image_kernels.cl kernels.cl pool_kernels.cl merge_kernels.cl)
 
 # Runs the tests on one list of members with one policy. Further arguments go to the tests.
 function(yoke_api_test name members policy)
@@ -31,6 +31,21 @@ yoke_api_test(three_private pocl,pocl,pocl static)
 yoke_api_test(shared_and_private cpu,libpocl,pocl:memory=private static)
 yoke_api_test(four_members cpu:weight=2,pocl,pocl,pocl static --gtest_filter=Merge*:Irregular*)
 yoke_api_test(five_engines cpu,cpu:weight=3,cpu,cpu,cpu static --gtest_filter=Merge*:Irregular*)
+
+# The same for the tests that match a filter, on members with little memory.
+function(yoke_capped_test name members policy filter)
+    yoke_api_test(${name} ${members} ${policy})
+    set_property(TEST api_${name} APPEND PROPERTY
+        ENVIRONMENT API_TESTS_ARE_CAPPED=1 "GTEST_FILTER=${filter}")
+endfunction()
+
+yoke_capped_test(pool_engine cpu:mem=128K single Pool.*)
+yoke_capped_test(pool_driver pocl:mem=128K auto Pool.*)
+yoke_capped_test(pool_spread cpu:mem=128K,cpu:mem=128K auto Pool.*)
+yoke_capped_test(pool_split cpu:mem=128K,cpu:mem=128K,libpocl:mem=128K static Pool.*)
+yoke_capped_test(crowded_engines cpu:mem=20K,cpu:mem=24K static CommandModel.*Small*)
+yoke_capped_test(crowded_driver pocl:mem=20K auto CommandModel.*Small*)
+yoke_capped_test(crowded_staging pocl:mem=12M,cpu:mem=1M static CommandModel.*Staged:ImageModel.*)
 
 add_test(NAME api_strict_rectangles
     COMMAND yoke-cli run --vendors $<TARGET_FILE:fake_driver> --members fake:memory=private

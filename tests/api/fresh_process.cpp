@@ -28,14 +28,7 @@ std::string statistics_path(pid_t parent) {
     return testing::TempDir() + "api_tests_" + std::to_string(parent) + ".json";
 }
 
-}  // namespace
-
-void run_in_fresh_process(const std::function<void()>& body) {
-    GTEST_FLAG_SET(death_test_style, "threadsafe");
-    EXPECT_EXIT(run_and_exit(body), testing::ExitedWithCode(EXIT_SUCCESS), "");
-}
-
-std::vector<KernelStatistics> kernel_statistics_of(const std::function<void()>& body) {
+nlohmann::json statistics_of(const std::function<void()>& body) {
     run_in_fresh_process([&] {
         setenv("YOKE_STATS", statistics_path(getppid()).c_str(), 1);
         body();
@@ -44,8 +37,18 @@ std::vector<KernelStatistics> kernel_statistics_of(const std::function<void()>& 
     std::ifstream file(path);
     if (!file) throw std::runtime_error("no statistics were written to " + path);
     std::remove(path.c_str());
+    return nlohmann::json::parse(file);
+}
 
-    const auto statistics = nlohmann::json::parse(file);
+}  // namespace
+
+void run_in_fresh_process(const std::function<void()>& body) {
+    GTEST_FLAG_SET(death_test_style, "threadsafe");
+    EXPECT_EXIT(run_and_exit(body), testing::ExitedWithCode(EXIT_SUCCESS), "");
+}
+
+std::vector<KernelStatistics> kernel_statistics_of(const std::function<void()>& body) {
+    const auto statistics = statistics_of(body);
     std::vector<KernelStatistics> kernels;
     for (const auto& kernel : statistics.at("kernels")) {
         const auto& reason = kernel.at("whole_reason");
@@ -54,6 +57,14 @@ std::vector<KernelStatistics> kernel_statistics_of(const std::function<void()>& 
                            kernel.at("replayed_launches")});
     }
     return kernels;
+}
+
+std::vector<MemberStatistics> member_statistics_of(const std::function<void()>& body) {
+    const auto statistics = statistics_of(body);
+    std::vector<MemberStatistics> members;
+    for (const auto& member : statistics.at("members"))
+        members.push_back({member.at("bytes_in"), member.at("peak_bytes")});
+    return members;
 }
 
 bool must_split() {

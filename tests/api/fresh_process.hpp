@@ -22,6 +22,13 @@ struct KernelStatistics {
 /// As run_in_fresh_process, and returns the statistics that Yoke wrote when that process ended.
 std::vector<KernelStatistics> kernel_statistics_of(const std::function<void()>& body);
 
+struct MemberStatistics {
+    size_t bytes_in = 0;
+    size_t peak_bytes = 0;
+};
+
+std::vector<MemberStatistics> member_statistics_of(const std::function<void()>& body);
+
 /// Whether the members and policy under test split every launch that is safe to split. CTest says
 /// so through API_TESTS_MUST_SPLIT.
 bool must_split();

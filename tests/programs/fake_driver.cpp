@@ -2,11 +2,13 @@
 // FAKE_DRIVER_FAULT: "build", "allocate", "launch" or "wait" fails, and with "clock" its time
 // stamps are a day ahead. With "gaps" it refuses a rectangle whose last gap lies outside the
 // buffer, as NVIDIA's does. With "old" it is an OpenCL 1.1 driver instead. While
-// FAKE_DRIVER_WAITS_NEED holds the address of a word that is zero, waits fail too.
+// FAKE_DRIVER_WAITS_NEED holds the address of a word that is zero, waits fail too. With
+// FAKE_DRIVER_MEMORY it refuses to have more than that many bytes of its own allocated.
 
 #include <CL/cl_icd.h>
 #include <dlfcn.h>
 
+#include <atomic>
 #include <cstdlib>
 #include <cstring>
 #include <string>
@@ -64,6 +66,23 @@ cl_int fail() {
 cl_mem fail_to_allocate(cl_context, cl_mem_flags, size_t, void*, cl_int* code) {
     *code = CL_MEM_OBJECT_ALLOCATION_FAILURE;
     return nullptr;
+}
+
+std::atomic<size_t> live_bytes{0};
+
+/// A buffer counts until its last reference is released, which may be a sub-buffer's or a
+/// command's.
+cl_mem allocate_within_limit(cl_context context, cl_mem_flags flags, size_t size, void* host,
+                             cl_int* code) {
+    const size_t own_bytes = flags & CL_MEM_USE_HOST_PTR ? 0 : size;
+    if ((live_bytes += own_bytes) > std::stoull(std::getenv("FAKE_DRIVER_MEMORY"))) {
+        live_bytes -= own_bytes;
+        return fail_to_allocate(context, flags, size, host, code);
+    }
+    cl_mem memory = real().clCreateBuffer(context, flags, size, host, code);
+    const auto forget = [](cl_mem, void* bytes) { live_bytes -= reinterpret_cast<size_t>(bytes); };
+    real().clSetMemObjectDestructorCallback(memory, forget, reinterpret_cast<void*>(own_bytes));
+    return memory;
 }
 
 bool may_wait() {
@@ -152,6 +171,8 @@ void* find_for_platform(cl_platform_id, const char* wanted) {
     if (name == "clBuildProgram" && has_fault("build"))
         return address(fail<CL_BUILD_PROGRAM_FAILURE>);
     if (name == "clCreateBuffer" && has_fault("allocate")) return address(fail_to_allocate);
+    if (name == "clCreateBuffer" && std::getenv("FAKE_DRIVER_MEMORY"))
+        return address(allocate_within_limit);
     if (name == "clEnqueueNDRangeKernel" && has_fault("launch")) {
         return address(fail<CL_OUT_OF_RESOURCES>);
     }

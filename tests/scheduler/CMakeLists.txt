@@ -1,3 +1,4 @@
 yoke_test(scheduler_tests
     SOURCES auto_policy_test.cpp region_test.cpp sharing_test.cpp split_test.cpp
+            stream_plan_test.cpp
     USES yoke_scheduler rapidcheck)
