@@ -29,13 +29,13 @@ const llvm::GlobalVariable* changeable_variable_in(const llvm::Value& value) {
     return nullptr;
 }
 
-/// The name of the fence, if the instruction is one that may order global memory.
+/// The name of the fence or barrier, if the instruction is one that may order global memory.
 std::optional<std::string> global_fence_in(const llvm::Instruction& instruction) {
     if (llvm::isa<llvm::FenceInst>(instruction)) return "a fence";
     const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
     const std::optional<Builtin> builtin = call ? builtin_of(*call) : std::nullopt;
-    if (!builtin || !builtin->name.ends_with("_fence") || builtin->name == "get_fence" ||
-        call->arg_empty()) {
+    if (!builtin || builtin->name == "get_fence" || call->arg_empty() ||
+        !(builtin->name.ends_with("_fence") || builtin->name.ends_with("barrier"))) {
         return std::nullopt;
     }
     const auto* flags = llvm::dyn_cast<llvm::ConstantInt>(call->getArgOperand(0));
@@ -75,7 +75,8 @@ public:
             if (const std::optional<ImageCall> image = image_call_of(*call)) add(*image);
         }
         if (std::optional<std::string> name = global_fence_in(instruction)) {
-            fences_.push_back({&instruction, std::move(*name)});
+            auto& list = name->ends_with("barrier") ? barriers_ : fences_;
+            list.push_back({&instruction, std::move(*name)});
         }
         if (const auto effects = memory_effects_of(instruction)) {
             for (const MemoryEffect& effect : *effects) add(effect);
@@ -96,6 +97,7 @@ public:
         std::ranges::stable_partition(
             result_.accesses, [](const Access& access) { return access.kind != AccessKind::read; });
         judge_fences();
+        judge_barriers();
         for (const auto& [instruction, argument] : loads_) {
             if (!atomic_arguments_.contains(argument)) continue;
             result_.polls.push_back({instruction, "a load of what atomics change"});
@@ -126,6 +128,17 @@ private:
             }
             result_.polls.push_back(fence);
         }
+    }
+
+    /// A barrier makes a loop load afresh. If the address is known, the footprints show any wait.
+    void judge_barriers() {
+        const auto could_be_a_flag = [&](const Access& access) {
+            return access.kind == AccessKind::read && access.loop != kernel_body &&
+                   result_.written_arguments.contains(access.argument) &&
+                   graph_.depends_on_data(access.offset);
+        };
+        if (barriers_.empty() || std::ranges::none_of(result_.accesses, could_be_a_flag)) return;
+        result_.polls.insert(result_.polls.end(), barriers_.begin(), barriers_.end());
     }
 
     void add(const MemoryEffect& effect) {
@@ -237,6 +250,7 @@ private:
     std::vector<std::pair<const llvm::Instruction*, std::uint32_t>>
         loads_;  ///< With their argument.
     std::vector<Poll> fences_;
+    std::vector<Poll> barriers_;
     CollectedAccesses result_;
 };
 

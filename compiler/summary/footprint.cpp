@@ -82,14 +82,15 @@ private:
         Offsets plain = offsets_of(access, buffer, nullptr);
         if (!indices_ || interpreter_.blind_loads() == blind_before) return plain;
         const Interval reach = plain.bounded ? intersection(buffer, plain.bounds()) : buffer;
-        if (reach.empty()) return plain;
+        const bool is_exact = plain.bounded && std::ranges::all_of(plain.pieces, &Piece::exact);
+        if (reach.empty() || is_exact) return plain;
 
         indices_->set_stake(reach.count() - 1 + access.size_bytes);
         Offsets narrowed = offsets_of(access, buffer, &*indices_);
         if (!narrowed.bounded) return plain;
         const bool was_known = plain.bounded && std::ranges::all_of(plain.pieces, &Piece::known);
         for (Piece& piece : narrowed.pieces) {
-            piece.known = was_known;
+            piece.known &= was_known;
             piece.exact = false;
         }
         return narrowed;

@@ -131,6 +131,7 @@ TEST(Waiting, IsSuspectedOfLoopsThatAnotherGroupCouldEnd) {
              "for (int done = 0; !done;) for (int j = 0; j < n; ++j) done |= POLL;",
              "if (n) goto b; a: ++i; b: if (!POLL) goto a;",
              "atomic_inc(p); while (*p < n) SYNC",
+             "q[i] = 1; while (q[row[i]] == 0) SYNC",
              "while (q[i] == 0) mem_fence(CLK_GLOBAL_MEM_FENCE);",
          }) {
         EXPECT_THAT(whole_reason_of(body), HasSubstr("wait for another work-group (line 3)"))
@@ -146,6 +147,7 @@ TEST(Waiting, IsRuledOutByACounterOrByUnusedResults) {
              "for (int s = n; s > 0; s >>= 1) for (int j = s; j--;) q[j] = POLL;",
              "for (int j = 0, end = POLL; j < end; ++j) q[j] = POLL;",
              "for (int j = i; j >= 0; j = row[j]) atomic_inc(p + j);",
+             "while (q[i] > 0) { SYNC q[i] -= row[row[i]]; }",
              "q[i] = 1; mem_fence(CLK_GLOBAL_MEM_FENCE); p[i] = 1;",
          }) {
         EXPECT_EQ(whole_reason_of(body), "") << body;

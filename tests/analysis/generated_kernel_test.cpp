@@ -83,12 +83,13 @@ void check_units(const Trace& trace, const Footprint& footprint) {
 
 /// Index arrays may narrow the known and certain parts, and never add to them.
 void compare(const Footprint& plain, const Footprint& indexed, Tally& tally) {
-    for (const auto part :
-         {&Footprint::known_read, &Footprint::known_write, &Footprint::must_write}) {
-        if ((plain.*part).empty()) {
-            EXPECT_EQ(describe(indexed.*part), "");
-        }
-    }
+    const auto adds_to = [&](std::vector<StridedRange> Footprint::*part) {
+        return (plain.*part).empty() && !(indexed.*part).empty();
+    };
+    EXPECT_FALSE(adds_to(&Footprint::known_write) || adds_to(&Footprint::must_write));
+    // Once all of a buffer may be read, further reads that follow data are not evaluated.
+    EXPECT_TRUE(!adds_to(&Footprint::known_read) ||
+                bytes_of(plain.may_read) == Bytes(buffer_bytes, true));
     tally.narrowed += is_subset(bytes_of(plain.may_write), bytes_of(indexed.may_write)) ? 0 : 1;
 }
 

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 /// Puts `body` on line 3.
 KernelSummary analyse_body(const std::string& body, const std::string& prelude = "") {
     return analyse(prelude +
-                       "\nkernel void k(global int* p, local int* t, int n) {"
+                       "\nkernel void k(global int* p, local int* t, int n, global int* row) {"
                        " int lid = get_local_id(0), ly = get_local_id(1);\n" +
                        body + "}",
                    "-cl-std=CL2.0");
@@ -116,7 +116,7 @@ TEST(Lockstep, RowsAsWideAsTheRequiredGroupAreApart) {
 KernelSummary busy_summary() {
     return analyse_body(
         "int j = 0; for (; j < n; j += 2) for (int s = n; s > lid; s /= 2) p[j % 5 + s] = 1;"
-        "if (p[j] || lid != 3) atomic_inc(p + min(j, lid ^ 6));");
+        "if (p[j] || lid != 3) atomic_inc(p + min(j, lid ^ 6)); p[row[lid]] = 1;");
 }
 
 TEST(Summaries, SurviveSerialization) {
@@ -125,6 +125,7 @@ TEST(Summaries, SurviveSerialization) {
     const KernelSummary parsed = parse_kernel_summary(bytes).value();
     EXPECT_EQ(parsed.whole_reason, summary.whole_reason);
     EXPECT_EQ(parsed.footprint_arguments, std::vector<std::uint32_t>{2});
+    EXPECT_EQ(parsed.index_arguments, std::vector<std::uint32_t>{3});
     EXPECT_EQ(serialize(parsed), bytes);
     EXPECT_EQ(parse_kernel_summary(serialize({})).value().accesses, nullptr);
 }
@@ -168,7 +169,11 @@ TEST(Summaries, SenselessModelsAreRefusedOrStayInsideTheBuffer) {
         const auto parsed = parse_kernel_summary(serialize({.accesses = model}));
         refused += parsed ? 0 : 1;
         if (!parsed) continue;
-        const auto footprints = evaluate(*parsed, {buffer(100), {}, value(9)}, groups);
+        const auto footprints = evaluate(*parsed, {buffer(100), {}, value(9), buffer(64)}, groups,
+                                         [](const IndexQuery& query) {
+                                             EXPECT_LE(query.end_bytes, 100U);
+                                             return std::optional(IndexBounds{2, 5});
+                                         });
         for (const StridedRange& range : footprints[0].may_write) {
             EXPECT_LE(range.offset_bytes + range.length_bytes, 100U);
         }
