@@ -2,8 +2,7 @@
 
 yoke_library(yoke_bench_reporting
     SOURCES compare/comparison.cpp compare/report.cpp harness/results.cpp json.cpp options.cpp
-            table.cpp
-    USES CLI11::CLI11 nlohmann_json::nlohmann_json)
+    USES yoke_toolkit CLI11::CLI11 nlohmann_json::nlohmann_json)
 # Nothing here is timed, and optimising its libraries would dominate the build.
 target_compile_options(yoke_bench_reporting PRIVATE -O0)
 
@@ -27,6 +26,6 @@ add_executable(yoke-pool pool_main.cpp harness/device.cpp harness/parallel.cpp)
 yoke_embed(yoke-pool kernels/matrix.cl kernels/stencil.cl kernels/streaming.cl)
 target_link_libraries(yoke-pool PRIVATE yoke_bench_reporting yoke_opencl_loader Threads::Threads)
 
-add_executable(yoke-bench bench_main.cpp compare/process.cpp compare/start_up.cpp)
+add_executable(yoke-bench bench_main.cpp compare/lone_driver.cpp compare/start_up.cpp)
 target_link_libraries(yoke-bench PRIVATE yoke_bench_reporting)
 add_dependencies(yoke-bench yoke-workloads)

@@ -6,7 +6,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "bench/compare/process.hpp"
+#include "bench/compare/lone_driver.hpp"
 #include "bench/compare/report.hpp"
 #include "bench/compare/start_up.hpp"
 #include "bench/json.hpp"

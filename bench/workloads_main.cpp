@@ -5,8 +5,8 @@
 #include "bench/harness/measure.hpp"
 #include "bench/json.hpp"
 #include "bench/options.hpp"
-#include "bench/table.hpp"
 #include "bench/workloads/catalogue.hpp"
+#include "toolkit/table.hpp"
 
 namespace yoke::bench {
 namespace {

@@ -2,9 +2,11 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/compare/compare.hpp"
 #include "cli/devices.hpp"
 #include "cli/environment.hpp"
 #include "cli/explain.hpp"
+#include "cli/printable.hpp"
 #include "cli/run.hpp"
 
 namespace yoke::cli {
@@ -44,6 +46,20 @@ void add_explain_options(CLI::App& command, ExplainRequest& request) {
         ->allow_extra_args(false);
 }
 
+void add_compare_options(CLI::App& command, CompareRequest& request) {
+    for (const char* own : {"--policy", "--stats"}) command.remove_option(command.get_option(own));
+    command
+        .add_option("--policies", request.policies, "The policies, each as for yoke run --policy")
+        ->type_name("A,B,...")
+        ->required();
+    command.add_option("--runs", request.runs, "Timed runs under each policy")
+        ->check(CLI::Range(1, 10'000))
+        ->capture_default_str();
+    command.add_option("--csv", request.csv_file, "Write the results to FILE too")
+        ->type_name("FILE");
+    command.footer("The program comes last: yoke compare [OPTIONS] -- COMMAND [ARGUMENTS...]");
+}
+
 int run_yoke(std::span<char*> arguments) {
     CLI::App app("Yoke shows a machine's CPUs and GPUs to OpenCL programs as one device.", "yoke");
     app.set_version_flag("--version", "yoke " YOKE_VERSION);
@@ -66,28 +82,37 @@ int run_yoke(std::span<char*> arguments) {
     ExplainRequest request;
     add_explain_options(explanation, request);
 
+    CLI::App& comparison =
+        add_command(app, "compare", "Time a program under several policies", from_flags);
+    CompareRequest compare_request;
+    add_compare_options(comparison, compare_request);
+
     // What follows "--" is the program's, and must reach it untouched.
     const auto separator = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
     try {
         app.parse(static_cast<int>(separator - arguments.begin()), arguments.data());
     } catch (const CLI::ExtrasError& error) {
-        const char* hint =
-            run.parsed() ? "Put -- before the command." : "Run with --help for the choices.";
+        const char* hint = run.parsed() || (comparison.parsed() && separator == arguments.end())
+                               ? "Put -- before the command."
+                               : "Run with --help for the choices.";
         fmt::print(stderr, "yoke: {}\n{}\n", error.what(), hint);
         return usage_status;
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : usage_status;
     }
 
-    if (run.parsed()) {
+    if (run.parsed() || comparison.parsed()) {
         if (arguments.end() - separator < 2) {
             throw std::invalid_argument(
-                "there is nothing to run; write yoke run [OPTIONS] -- COMMAND");
+                fmt::format("there is nothing to run; write yoke {} [OPTIONS] -- COMMAND",
+                            app.get_subcommands().front()->get_name()));
         }
-        return run_command({separator + 1, arguments.end()}, from_flags);
+        const std::span<char*> command(separator + 1, arguments.end());
+        return run.parsed() ? run_command(command, from_flags)
+                            : compare_policies(compare_request, command, from_flags);
     }
     if (separator != arguments.end())
-        throw std::invalid_argument("only 'yoke run' takes a command");
+        throw std::invalid_argument("only 'yoke run' and 'yoke compare' take a command");
     if (env.parsed()) {
         fmt::print("{}",
                    as_shell_exports(platform_variables(from_flags, adopt_settings(from_flags))));
@@ -109,7 +134,7 @@ int main(int argc, char** argv) {
     try {
         return yoke::cli::run_yoke({argv, static_cast<std::size_t>(argc)});
     } catch (const std::exception& error) {
-        fmt::print(stderr, "yoke: {}\n", error.what());
+        fmt::print(stderr, "yoke: {}\n", yoke::cli::printable_lines(error.what()));
         return yoke::cli::usage_status;
     }
 }

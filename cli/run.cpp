@@ -51,18 +51,22 @@ void check_stats_folder(const std::filesystem::path& file) {
 
 }  // namespace
 
+bool named_hardware_exists(const runtime::Settings& settings) {
+    // Opening drivers takes a tenth of a second, which a run with the defaults is spared.
+    const bool names_hardware = !settings.members.empty() || std::getenv("YOKE_VENDORS");
+    return !names_hardware || members_exist(settings);
+}
+
 int run_command(std::span<char*> command, const Variables& from_flags) {
     const runtime::Settings settings = adopt_settings(from_flags);
     check_stats_folder(settings.stats_file);
-    // Opening drivers takes a tenth of a second, which a run with the defaults is spared.
-    const bool names_hardware = !settings.members.empty() || std::getenv("YOKE_VENDORS");
-    if (names_hardware && !members_exist(settings)) return usage_status;
+    if (!named_hardware_exists(settings)) return usage_status;
 
     set_variables(platform_variables(from_flags, settings));
     execvp(command[0], command.data());
     const int cause = errno;
     fmt::print(stderr, "yoke: cannot run '{}': {}\n", command[0], std::strerror(cause));
-    return cause == ENOENT ? 127 : 126;
+    return status_for_no_start(cause);
 }
 
 }  // namespace yoke::cli

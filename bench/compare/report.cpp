@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/table.hpp"
+#include "toolkit/table.hpp"
 
 namespace yoke::bench {
 namespace {

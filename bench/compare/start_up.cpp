@@ -2,9 +2,9 @@
 
 #include <stdexcept>
 
-#include "bench/compare/process.hpp"
 #include "bench/json.hpp"
-#include "bench/table.hpp"
+#include "toolkit/process.hpp"
+#include "toolkit/table.hpp"
 
 namespace yoke::bench {
 namespace {

@@ -6,21 +6,14 @@
 #include <string>
 #include <vector>
 
+#include "toolkit/timing.hpp"
+
 namespace yoke::bench {
 
 /// The ways in which a workload is timed. They index arrays.
 enum Mode { kernels_only, blocking, non_blocking };
 inline constexpr std::array all_modes{kernels_only, blocking, non_blocking};
 inline constexpr std::array mode_titles{"kernels only", "blocking trip", "non-blocking trip"};
-
-struct Timing {
-    double median_ms = 0;
-    double min_ms = 0;
-    double max_ms = 0;
-};
-
-/// Expects at least one time.
-Timing timing_of(std::vector<double> times_ms);
 
 /// One workload on one platform.
 struct Measurement {

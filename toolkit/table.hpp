@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-namespace yoke::bench {
+namespace yoke {
 
 using Row = std::vector<std::string>;
 
@@ -15,4 +15,4 @@ std::string format_number(double value);
 std::string format_percent(double share);
 std::string format_megabytes(double bytes);
 
-}  // namespace yoke::bench
+}  // namespace yoke

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <filesystem>
 #include <string>
 #include <vector>
 
-namespace yoke::bench {
+namespace yoke {
 
 struct Outcome {
     int exit_status = 0;
@@ -16,6 +18,17 @@ std::vector<std::string> current_environment();
 
 void set_variable(std::vector<std::string>& environment, const std::string& name,
                   const std::string& value);
+
+struct Child {
+    pid_t id = 0;
+    int output = -1;  ///< The reading end of a pipe, for the caller to close.
+};
+
+/// Starts the program `arguments[0]`, found as a shell would, with its standard output into a pipe.
+/// One that is `apart` has no input and no terminal, leads a process group, and sends its errors to
+/// the pipe too. Throws std::system_error if it cannot start.
+Child start_process(std::vector<std::string> arguments, std::vector<std::string> environment,
+                    bool apart);
 
 /// Runs the program `arguments[0]` without a shell and captures its standard output.
 /// Throws if it cannot start or is ended by a signal.
@@ -35,18 +48,4 @@ private:
     std::filesystem::path path_;
 };
 
-/// A temporary folder that shows an ICD loader one driver and no other.
-class LoneDriver {
-public:
-    /// `library` is a path, or a name for the dynamic linker to find.
-    explicit LoneDriver(const std::string& library);
-
-    /// Works with ocl-icd, the Khronos loader and CUDA's.
-    std::vector<std::string> environment() const;
-
-private:
-    ScratchFolder folder_;
-    std::filesystem::path library_folder_;  ///< Empty for a driver given by name.
-};
-
-}  // namespace yoke::bench
+}  // namespace yoke

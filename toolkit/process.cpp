@@ -1,4 +1,4 @@
-#include "bench/compare/process.hpp"
+#include "toolkit/process.hpp"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -7,11 +7,11 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <cstring>
-#include <fstream>
 #include <system_error>
 
-namespace yoke::bench {
+namespace yoke {
 namespace {
 
 [[noreturn]] void fail(int error, const std::string& action) {
@@ -43,20 +43,38 @@ std::vector<std::string> current_environment() {
     return environment;
 }
 
-Outcome run_process(std::vector<std::string> arguments, std::vector<std::string> environment) {
-    const std::string& program = arguments.front();
+Child start_process(std::vector<std::string> arguments, std::vector<std::string> environment,
+                    bool apart) {
     std::array<int, 2> ends{};
     if (pipe2(ends.data(), O_CLOEXEC) != 0) fail(errno, "make a pipe");
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    if (apart) {
+        posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+        sigset_t none;
+        sigemptyset(&none);
+        posix_spawnattr_setsigmask(&attributes, &none);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK);
+    }
     pid_t child = 0;
-    const int error = posix_spawn(&child, program.c_str(), &actions, nullptr,
-                                  pointers_to(arguments).data(), pointers_to(environment).data());
+    const int error = posix_spawnp(&child, arguments.front().c_str(), &actions, &attributes,
+                                   pointers_to(arguments).data(), pointers_to(environment).data());
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     close(ends[1]);
-    std::string output = read_and_close(ends[0]);
-    if (error != 0) fail(error, "start " + program);
+    if (error == 0) return {child, ends[0]};
+    close(ends[0]);
+    fail(error, "start " + arguments.front());
+}
+
+Outcome run_process(std::vector<std::string> arguments, std::vector<std::string> environment) {
+    const std::string program = arguments.front();
+    const auto [child, pipe] = start_process(std::move(arguments), std::move(environment), false);
+    std::string output = read_and_close(pipe);
 
     int status = 0;
     if (TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0) fail(errno, "wait for " + program);
@@ -75,7 +93,8 @@ void set_variable(std::vector<std::string>& environment, const std::string& name
 }
 
 ScratchFolder::ScratchFolder() {
-    std::string folder = std::filesystem::temp_directory_path() / "yoke-bench-XXXXXX";
+    std::string folder =
+        std::filesystem::absolute(std::filesystem::temp_directory_path()) / "yoke-XXXXXX";
     if (mkdtemp(folder.data()) == nullptr) fail(errno, "make " + folder);
     path_ = folder;
 }
@@ -85,27 +104,4 @@ ScratchFolder::~ScratchFolder() {
     std::filesystem::remove_all(path_, ignored);
 }
 
-LoneDriver::LoneDriver(const std::string& library) {
-    const bool is_path = library.find('/') != std::string::npos;
-    if (is_path && !std::filesystem::is_regular_file(library)) fail(ENOENT, "find " + library);
-    std::ofstream(folder_.path() / "peer.icd")
-        << (is_path ? std::filesystem::absolute(library).string() : library) << '\n';
-    if (is_path) library_folder_ = std::filesystem::absolute(library).parent_path();
-}
-
-std::vector<std::string> LoneDriver::environment() const {
-    std::vector<std::string> environment = current_environment();
-    std::erase_if(environment,
-                  [](const std::string& entry) { return entry.starts_with("OCL_ICD_FILENAMES="); });
-    // CUDA's loader needs the trailing slash.
-    set_variable(environment, "OCL_ICD_VENDORS", folder_.path().string() + "/");
-    if (!library_folder_.empty()) {
-        // Intel's runtime brings its own oneTBB, which must not reach the other platforms.
-        std::string path = library_folder_.string() + ":" + library_folder_.parent_path().string();
-        if (const char* inherited = std::getenv("LD_LIBRARY_PATH")) (path += ":") += inherited;
-        set_variable(environment, "LD_LIBRARY_PATH", path);
-    }
-    return environment;
-}
-
-}  // namespace yoke::bench
+}  // namespace yoke
