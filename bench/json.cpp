@@ -2,6 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
+namespace yoke {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, median_ms, min_ms, max_ms)
+
+}  // namespace yoke
+
 namespace yoke::bench {
 namespace {
 
@@ -29,8 +35,6 @@ void visit_fields(auto& measurement, const auto& visit) {
 }
 
 }  // namespace
-
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, median_ms, min_ms, max_ms)
 
 static void to_json(Json& json, const Measurement& measurement) {
     visit_fields(measurement, [&](const char* key, const auto& member) { json[key] = member; });
