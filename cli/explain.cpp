@@ -131,6 +131,7 @@ void print_footprints(const KernelSignature& kernel, const KernelSummary& summar
 
 void print_notes(const KernelSignature& kernel, const KernelSummary& summary) {
     std::vector<std::string> names;
+    names.reserve(summary.index_arguments.size());
     for (const std::uint32_t index : summary.index_arguments) {
         names.push_back(kernel.arguments.at(index).name);
     }

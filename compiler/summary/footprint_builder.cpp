@@ -49,7 +49,7 @@ Piece FootprintBuilder::whole_buffer() const {
 
 void FootprintBuilder::state(const Access& range, const Offsets& offsets, bool is_known) {
     std::optional<Stated>& stated = range.kind == AccessKind::read ? stated_reads_ : stated_writes_;
-    if (!stated) stated.emplace();
+    if (!stated) stated = Stated{};
     stated->bounded &= offsets.bounded;
     stated->known &= is_known;
     try {
