@@ -56,6 +56,7 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
     if (is_simple && run_directly(queue, *work, options, event.get())) return event;
 
     if (!event) event = std::make_shared<Event>(queue, request.type);
+    const bool is_in_doubt = work->is_in_doubt();
     const auto command = std::make_shared<Command>(Command{event, std::move(work), options});
     bool is_ready = false;
     {
@@ -71,6 +72,11 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
         if (!has_run) ready.push_back(command);
         run_on_workers(std::move(ready));
         if (error) throw ApiError(*error);
+    }
+    // A user event may be holding it up, for this very thread to complete.
+    if (is_in_doubt && !queue.context().has_open_user_events()) {
+        event->wait_until_resolved();
+        if (command->error) queue.raise_unreported_failure();
     }
     if (request.blocking) {
         const cl_int status = event->wait();

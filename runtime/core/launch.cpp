@@ -13,7 +13,7 @@ using namespace scheduler;
 class LaunchWork final : public Work {
 public:
     explicit LaunchWork(Launch&& launch) : launch_(std::move(launch)), submitter_(launch_) {
-        if (may_overflow()) check_room_for(launch_);
+        is_in_doubt_ = may_overflow() && !is_sure_of_room(launch_);
         // Asking at enqueue starts any code generation, so queued kernels compile side by side.
         if (machine().settings.policy != Policy::by_weight)
             whole_member_ = member_for_whole(launch_, false);
@@ -34,6 +34,8 @@ public:
         }
         return run_whole(execution);
     }
+
+    bool is_in_doubt() const override { return is_in_doubt_; }
 
 private:
     Machine& machine() const { return launch_.code->machine(); }
@@ -154,6 +156,7 @@ private:
 
     Launch launch_;
     ShareSubmitter submitter_;
+    bool is_in_doubt_ = false;
     Member* whole_member_ =
         nullptr;  ///< Null until it is known which member has code for the launch.
     std::optional<Placement> placement_;  ///< Kept between attempts: the policy counts launches.

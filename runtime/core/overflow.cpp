@@ -114,18 +114,17 @@ bool fits_unsplit(const Launch& launch, const IndexReader& read_indices) {
     return arguments_fit(launch, home) || find_place(launch, home, false, read_indices).split;
 }
 
-void check_room_for(Launch& launch) {
+bool is_sure_of_room(Launch& launch) {
     KernelCode& code = *launch.code;
-    if (arguments_fit(launch, code.home())) return;
-    // What an index array will hold when the launch starts may narrow its footprints.
-    if (!code.summary().index_arguments.empty()) return;
-
+    if (arguments_fit(launch, code.home())) return true;
     const bool is_blind =
         !code.signature().sees_groups && code.signature().required_local_size == Triple{};
     while (!find_place(launch, code.home(), true, {}).split) {
+        if (!code.summary().index_arguments.empty()) return false;
         if (!is_blind || !obstacle_to_slices(launch).empty() || !shrink_groups(launch.shape))
             refuse_for_size(launch);
     }
+    return true;
 }
 
 }  // namespace yoke::runtime

@@ -20,9 +20,9 @@ Placement place_within_memory(const Launch& launch, Member& member, bool may_spr
 /// Whether the launch fits whole on some member, in one piece or in slices.
 bool fits_unsplit(const Launch& launch, const compiler::IndexReader& read_indices);
 
-/// For a launch that is being enqueued, and may be too large for its kernel's home. It throws as
-/// above where that is certain already, since a program can recover from a call that fails. It
-/// makes the work-groups smaller if the kernel cannot tell and they would not fit otherwise.
-void check_room_for(Launch& launch);
+/// For a launch that is being enqueued, since a program can recover from a call that fails. False
+/// if it depends on what an index array will hold. It throws as above if there is surely no room,
+/// but first tries smaller work-groups if the kernel cannot tell them apart.
+[[nodiscard]] bool is_sure_of_room(Launch& launch);
 
 }  // namespace yoke::runtime

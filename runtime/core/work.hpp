@@ -14,6 +14,9 @@ public:
     /// Submits the work or carries it out. Returns false, with nothing of the command itself done,
     /// if that would block and the execution may not. Throws on failure.
     [[nodiscard]] virtual bool run(Execution& execution) = 0;
+
+    /// Whether only running it can tell if it must be refused. Its call then waits for that.
+    virtual bool is_in_doubt() const { return false; }
 };
 
 template <class Function>

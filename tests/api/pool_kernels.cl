@@ -35,6 +35,17 @@ kernel void add_in_strides(global uint* data, uint count) {
     for (uint i = get_global_id(0); i < count; i += get_global_size(0)) data[i] += i;
 }
 
+kernel void sum_rows(global uint* sums, global const uint* starts, global const uint* values) {
+    const size_t row = get_global_id(0);
+    uint sum = 0;
+    for (uint i = starts[row]; i < starts[row + 1]; ++i) sum += values[i];
+    sums[row] = sum;
+}
+
+kernel void pick(global uint* out, global const uint* in, global const uint* indices) {
+    out[get_global_id(0)] = in[indices[get_global_id(0)]];
+}
+
 kernel void look_up(global uint* data, constant uint* table, global uint* unused) {
     data[get_global_id(0)] = table[data[get_global_id(0)] % 16];
 }

@@ -1,5 +1,9 @@
 // Jobs that are larger than the members, which CTest caps at `cap_bytes` each.
 
+#include <unistd.h>
+
+#include <fstream>
+
 #include "tests/api/fresh_process.hpp"
 #include "tests/api/support.hpp"
 
@@ -133,6 +137,23 @@ TEST_F(Pool, AGridStrideLoopRuns) {
     });
 }
 
+TEST_F(Pool, RowsThatAnIndexArrayBoundsStream) {
+    bytes_sent_within_caps([](auto queue) {
+        Words starts{0};
+        Words expected;
+        std::mt19937 random(1);
+        while (starts.back() < large_words || expected.size() % group_size != 0) {
+            const cl_uint length = random() % 60;
+            expected.push_back(length * starts.back() + length * (length - 1) / 2);
+            starts.push_back(starts.back() + length);
+        }
+        const std::array buffers{make_buffer(4 * expected.size()), buffer_of(starts),
+                                 buffer_of(sequence(starts.back()))};
+        launch(queue, pool_kernel("sum_rows", buffers[0], buffers[1], buffers[2]), expected.size());
+        expect_words(queue, buffers[0], expected);
+    });
+}
+
 TEST_F(Pool, BinsTablesAndImagesStayWhileTheRestStreams) {
     bytes_sent_within_caps([](auto queue) {
         const Buffer data = buffer_of(sequence(large_words));
@@ -254,9 +275,8 @@ TEST_F(Pool, ALaunchThatFitsNowhereFailsAndLosesNothing) {
         const Kernel gather = kernel_with("gather", out, in, cl_uint{large_words});
         const size_t items = cap_words / 2;
         testing::internal::CaptureStderr();
-        cl_int code = clEnqueueNDRangeKernel(queue, gather, 1, nullptr, &items, &group_size, 0,
-                                             nullptr, nullptr);
-        if (code == CL_SUCCESS) code = clFinish(queue);
+        const cl_int code = clEnqueueNDRangeKernel(queue, gather, 1, nullptr, &items, &group_size,
+                                                   0, nullptr, nullptr);
         const std::string log = testing::internal::GetCapturedStderr();
         EXPECT_EQ(code, CL_MEM_OBJECT_ALLOCATION_FAILURE);
         EXPECT_THAT(log, testing::ContainsRegex(
@@ -264,6 +284,78 @@ TEST_F(Pool, ALaunchThatFitsNowhereFailsAndLosesNothing) {
 
         expect_words(queue, out, sequence(cap_words / 2, 1));
         expect_words(queue, in, plus(indices, 1));
+    });
+}
+
+/// Whether it can be cut shows only in its indices, which are all over a large buffer.
+struct ScatteredGather {
+    ScatteredGather() {
+        for (cl_uint& index : indices) index %= large_words;
+        index_buffer = buffer_of(indices);
+        kernel = pool_kernel("pick", out, in, index_buffer);
+    }
+
+    Words indices = random_words(large_words, 1);
+    Buffer out = make_buffer(4 * large_words);
+    Buffer in = buffer_of(sequence(large_words));
+    Buffer index_buffer;
+    Kernel kernel;
+};
+
+TEST_F(Pool, IndicesThatLeaveNoWayFailTheCallOrBehindAUserEventTheCommand) {
+    run_in_fresh_process([] {
+        const Queue queue = make_queue();
+        const ScatteredGather job;
+        EXPECT_EQ(clEnqueueNDRangeKernel(queue, job.kernel, 1, nullptr, &large_words, &group_size,
+                                         0, nullptr, nullptr),
+                  CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        expect_words(queue, job.index_buffer, job.indices);
+
+        const Event gate = make_user_event();
+        const Event launched = launch(queue, job.kernel, large_words, {gate});
+        complete(gate);
+        EXPECT_EQ(clFinish(queue), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+        EXPECT_EQ(status(launched), CL_MEM_OBJECT_ALLOCATION_FAILURE);
+    });
+}
+
+TEST_F(Pool, ALaunchThatCannotBeCutGoesToAMemberWithRoom) {
+    const auto members = member_statistics_of([] {
+        setenv("YOKE_MEMBERS", "cpu:mem=128K,cpu:mem=2M", 1);
+        const Queue queue = make_queue();
+        const ScatteredGather job;
+        launch(queue, job.kernel, large_words);
+        expect_words(queue, job.out, job.indices);
+    });
+    EXPECT_LE(members.at(0).peak_bytes, cap_bytes);
+    EXPECT_GT(members.at(1).peak_bytes, 4 * cap_bytes);
+}
+
+TEST_F(Pool, ReleasedBuffersDoNotPileUpBehindASlowCallback) {
+    run_in_fresh_process([] {
+        setenv("YOKE_MEMBERS", "cpu", 1);
+        const auto resident_bytes = [] {
+            size_t pages = 0;
+            std::ifstream("/proc/self/statm") >> pages >> pages;
+            return pages * getpagesize();
+        };
+        constexpr size_t size_bytes = 2 << 20;
+        const Queue queue = make_queue();
+        const auto busy_buffer = [&] {
+            Buffer buffer = make_buffer(size_bytes);
+            fill(queue, buffer, 1);
+            return buffer;
+        };
+        static std::atomic<bool> may_return{false};
+        const auto stall = [](cl_mem, void*) { may_return.wait(false); };
+        check(clSetMemObjectDestructorCallback(busy_buffer(), stall, nullptr));
+
+        const size_t before = resident_bytes();
+        for (int i = 0; i < 100; ++i) busy_buffer();
+        check(clFinish(queue));
+        EXPECT_LT(resident_bytes(), before + 40 * size_bytes);
+        may_return = true;
+        may_return.notify_all();
     });
 }
 
