@@ -33,6 +33,12 @@ float input(uint64_t seed, size_t index) {
     return static_cast<float>(random_bits(seed, index) >> 61) - 4;
 }
 
+using Clock = std::chrono::steady_clock;
+
+double seconds_since(Clock::time_point start) {
+    return std::chrono::duration<double>(Clock::now() - start).count();
+}
+
 void set_argument(cl_kernel kernel, cl_uint index, const auto& value) {
     require_success(clSetKernelArg(kernel, index, sizeof value, &value), "clSetKernelArg");
 }
@@ -61,7 +67,12 @@ public:
         const OwnedKernel kernel = make_kernel(streaming_source, "triad", sum.get(), b.get(),
                                                c.get(), 3.0F, static_cast<cl_uint>(count));
         const auto run = [&] { launch(kernel.get(), {count}, {256}); };
-        const double first_seconds = seconds_of(run);
+        double call_seconds = 0;
+        const double first_seconds = seconds_of([&] {
+            const auto start = Clock::now();
+            run();
+            call_seconds = seconds_since(start);
+        });
         const double seconds = median_seconds(run);
         check(sum.get(), count, 1, [](size_t i) { return input(1, i) + 3 * input(2, i); });
 
@@ -72,6 +83,9 @@ public:
             std::printf("%-15s%7.2f GB/s for %.2f GB, %.0f%% of the faster direction\n", label,
                         bytes / time / 1e9, bytes / 1e9, 100 * bytes / time / std::max(up, down));
         }
+        std::printf(
+            "The first took %.0f ms, %.0f of them in the call, where a kernel is compiled\n",
+            first_seconds * 1e3, call_seconds * 1e3);
     }
 
 private:
@@ -199,10 +213,10 @@ private:
     }
 
     double seconds_of(const auto& enqueue) const {
-        const auto start = std::chrono::steady_clock::now();
+        const auto start = Clock::now();
         enqueue();
         require_success(clFinish(device_.queue()), "clFinish");
-        return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        return seconds_since(start);
     }
 
     double median_seconds(const auto& enqueue) const {

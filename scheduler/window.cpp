@@ -68,16 +68,25 @@ std::optional<Windows> trimmed(Windows windows, std::span<const WindowRequest> r
     return fit(windows, budget) ? std::optional(std::move(windows)) : std::nullopt;
 }
 
-/// The ranges that start a row: the first, and those after the widest gaps.
-std::vector<std::size_t> row_heads(std::span<const Range> ranges) {
+/// The ranges that start a row: the first, and those after gaps of at least `1 / part` of the
+/// widest.
+std::vector<std::size_t> row_heads(std::span<const Range> ranges, std::uint64_t part) {
     const auto gap_before = [&](std::size_t i) { return ranges[i].begin - ranges[i - 1].end; };
     std::uint64_t widest = 0;
     for (std::size_t i = 1; i < ranges.size(); ++i) widest = std::max(widest, gap_before(i));
     std::vector<std::size_t> heads{0};
     for (std::size_t i = 1; i < ranges.size(); ++i) {
-        if (gap_before(i) >= widest / 2) heads.push_back(i);
+        if (gap_before(i) >= widest / part) heads.push_back(i);
     }
     return heads;
+}
+
+std::vector<std::uint64_t> distances_between(std::span<const Range> ranges,
+                                             std::span<const std::size_t> heads) {
+    std::vector<std::uint64_t> distances;
+    for (std::size_t i = 1; i < heads.size(); ++i)
+        distances.push_back(ranges[heads[i]].begin - ranges[heads[i - 1]].begin);
+    return distances;
 }
 
 /// Rows at that pitch, none of which is cut by the byte `in_gap`. Nothing if a range would be.
@@ -136,18 +145,33 @@ SlotWindow pitched_window(const Region& region, std::uint64_t alignment_bytes) {
     const std::span<const Range> ranges = region.ranges();
     if (ranges.size() < 2) return linear;
 
+    SlotWindow best = linear;
+    std::vector<std::size_t> heads = row_heads(ranges, 2);
+    const auto consider = [&](std::uint64_t pitch) {
+        const std::size_t index = heads[heads.size() / 2];
+        const Range head = ranges[index];
+        if (pitch <= head.size()) return;
+        const std::uint64_t gap = std::min(head.begin - ranges[index - 1].end, pitch - head.size());
+        const auto rows = rows_around(region, pitch, head.begin - (gap + 1) / 2, alignment_bytes);
+        if (rows && rows->size_bytes() < std::min(best.size_bytes(), linear.size_bytes() / 8 * 7))
+            best = *rows;
+    };
+
     // The first and last rows of a stencil's footprint are narrower, so the median is taken.
-    const std::vector<std::size_t> heads = row_heads(ranges);
-    std::vector<std::uint64_t> distances;
-    for (std::size_t i = 1; i < heads.size(); ++i)
-        distances.push_back(ranges[heads[i]].begin - ranges[heads[i - 1]].begin);
+    std::vector<std::uint64_t> distances = distances_between(ranges, heads);
     const auto median = distances.begin() + std::ssize(distances) / 2;
     std::ranges::nth_element(distances, median);
+    consider(*median);
+    if (best.size_bytes() <= 2 * region.size_bytes()) return best;
 
-    const std::size_t head = heads[heads.size() / 2];
-    const std::uint64_t in_gap = std::midpoint(ranges[head - 1].end, ranges[head].begin);
-    const std::optional<SlotWindow> rows = rows_around(region, *median, in_gap, alignment_bytes);
-    return rows && rows->size_bytes() < linear.size_bytes() / 8 * 7 ? *rows : linear;
+    // Some planes of a buffer may be left out, and the others have halos.
+    heads = row_heads(ranges, 64);
+    distances = distances_between(ranges, heads);
+    consider(std::reduce(distances.begin(), distances.end(), std::uint64_t{0},
+                         std::gcd<std::uint64_t, std::uint64_t>));
+    for (const std::uint64_t rows : {1, 2, 3})
+        consider(std::ranges::min(distances) / rows / alignment_bytes * alignment_bytes);
+    return best;
 }
 
 std::vector<Block> blocks_through(const SlotWindow& window, const Region& region) {

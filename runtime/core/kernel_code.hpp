@@ -57,6 +57,9 @@ public:
     /// it is time to bring the rest, so that later ones find it all in place.
     bool has_planned_long_enough() { return ++partial_launches_ % 8 == 0; }
 
+    /// True for the first launch that is too large for its home.
+    bool is_first_overflow() { return !has_overflowed_.exchange(true); }
+
     /// For a kernel that built, but that the member then refused to launch as a share.
     void forbid_splits() { splits_forbidden_ = true; }
     bool are_splits_forbidden() const { return splits_forbidden_; }
@@ -81,6 +84,7 @@ private:
     std::vector<std::array<Lazy<Made>, 2>> member_kernels_;
     Lazy<Member*> home_;
     std::atomic<bool> splits_forbidden_{false};
+    std::atomic<bool> has_overflowed_{false};
     std::atomic<std::uint64_t> unwritten_arguments_{0};  ///< A bit for each of the first 64.
     std::atomic<unsigned> partial_launches_{0};
     PlanCache plans_;

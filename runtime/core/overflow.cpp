@@ -4,6 +4,8 @@
 
 #include "runtime/core/fitting.hpp"
 #include "runtime/support/error.hpp"
+#include "runtime/support/page_toucher.hpp"
+#include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -90,6 +92,21 @@ Placement find_place(const Launch& launch, Member& member, bool may_spread,
     throw ApiError(CL_MEM_OBJECT_ALLOCATION_FAILURE, message);
 }
 
+/// The host copies that a stream is about to write first, of buffers too large to stay on `member`.
+std::vector<std::span<std::byte>> fresh_host_copies(const Launch& launch, Member& member) {
+    const std::uint64_t least_bytes =
+        std::max<std::uint64_t>(ledger_of(member).capacity_bytes() / 2, 64 << 20);
+    std::vector<std::span<std::byte>> copies;
+    for (const auto& argument : launch.arguments.list) {
+        const Buffer* buffer = argument.buffer.get();
+        if (!buffer || buffer->size_bytes() < least_bytes || buffer->storage().has_host_copy())
+            continue;
+        copies.emplace_back(buffer->storage().host_copy() + buffer->range().begin,
+                            buffer->size_bytes());
+    }
+    return copies;
+}
+
 /// Halves the longest side, since square groups need least of a matrix. False if all are one.
 bool shrink_groups(LaunchShape& shape) {
     Triple limits = shape.local_size;
@@ -117,6 +134,15 @@ bool fits_unsplit(const Launch& launch, const IndexReader& read_indices) {
 bool is_sure_of_room(Launch& launch) {
     KernelCode& code = *launch.code;
     if (arguments_fit(launch, code.home())) return true;
+
+    // Many such jobs are one launch, so the waits for compilers overlap each other and the faults.
+    std::optional<PageToucher> toucher;
+    if (code.is_first_overflow()) {
+        builders().post([alive = launch.code] {
+            alive->windowed().build_on(alive->home(), {alive->signature().needs_share_argument});
+        });
+        toucher.emplace(fresh_host_copies(launch, code.home()));
+    }
     const bool is_blind =
         !code.signature().sees_groups && code.signature().required_local_size == Triple{};
     while (!find_place(launch, code.home(), true, {}).split) {

@@ -165,6 +165,20 @@ TEST(PlanStream, RowsTooLongForLinearWindowsArePitched) {
     EXPECT_TRUE(planned.has_pitch());
 }
 
+TEST(PlanStream, PlanesAtUnevenDistancesArePitched) {
+    constexpr uint64_t plane = 100'001;
+    for (const Triple planes : {Triple{0, 1, 3}, Triple{0, 2, 5}, Triple{1, 8, 9}}) {
+        const Kernel kernel = [=](const GroupBox& box) {
+            const auto part = [&](size_t i, uint64_t halo) {
+                return cells({planes[i], planes[i] + 1}, items(box, 0, halo, plane), plane);
+            };
+            return Accesses{{unite(part(0, 0), part(1, 1)), part(2, 0)}};
+        };
+        EXPECT_THAT(Planned(kernel, {plane / group_side, 1, 1}, 256 << 10).slot_counts(),
+                    ElementsAre(3));
+    }
+}
+
 TEST(PlanStream, AProductKeepsOnePanelWhileTheOtherChanges) {
     const Planned planned(product(512), {128, 128, 1}, 256 << 10);
     ASSERT_FALSE(planned.plan.slices.empty());
