@@ -7,6 +7,7 @@
 #include "cli/environment.hpp"
 #include "cli/explain.hpp"
 #include "cli/printable.hpp"
+#include "cli/report/report.hpp"
 #include "cli/run.hpp"
 
 namespace yoke::cli {
@@ -60,6 +61,17 @@ void add_compare_options(CLI::App& command, CompareRequest& request) {
     command.footer("The program comes last: yoke compare [OPTIONS] -- COMMAND [ARGUMENTS...]");
 }
 
+CLI::App& add_report_command(CLI::App& app, ReportRequest& request) {
+    CLI::App& command =
+        *app.add_subcommand("report", "Sum up a trace, and draw it as an HTML page");
+    command.set_version_flag("--version", app.version());
+    command.add_option("TRACE", request.trace_file, "A file from yoke run --trace")->required();
+    command
+        .add_option("--html", request.html_file, "The page. Default: TRACE with the ending .html")
+        ->type_name("FILE");
+    return command;
+}
+
 int run_yoke(std::span<char*> arguments) {
     CLI::App app("Yoke shows a machine's CPUs and GPUs to OpenCL programs as one device.", "yoke");
     app.set_version_flag("--version", "yoke " YOKE_VERSION);
@@ -86,6 +98,9 @@ int run_yoke(std::span<char*> arguments) {
         add_command(app, "compare", "Time a program under several policies", from_flags);
     CompareRequest compare_request;
     add_compare_options(comparison, compare_request);
+
+    ReportRequest report_request;
+    const CLI::App& reporting = add_report_command(app, report_request);
 
     // What follows "--" is the program's, and must reach it untouched.
     const auto separator = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
@@ -118,6 +133,8 @@ int run_yoke(std::span<char*> arguments) {
                    as_shell_exports(platform_variables(from_flags, adopt_settings(from_flags))));
     } else if (explanation.parsed()) {
         explain(request, adopt_settings(from_flags));
+    } else if (reporting.parsed()) {
+        report(report_request);
     } else if (devices.parsed()) {
         list_devices(adopt_settings(from_flags), as_json.count() > 0);
     } else {

@@ -2,24 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <clocale>
 #include <cwchar>
+
+#include "toolkit/utf8_locale.hpp"
 
 namespace yoke::cli {
 namespace {
-
-/// Makes this thread decode UTF-8, whatever the user's locale.
-class Utf8Locale {
-public:
-    Utf8Locale() {
-        static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-        previous_ = uselocale(utf8);
-    }
-    ~Utf8Locale() { uselocale(previous_); }
-
-private:
-    locale_t previous_;
-};
 
 bool is_obeyed(wchar_t code) {
     const auto within = [&](wchar_t first, wchar_t last) { return code >= first && code <= last; };

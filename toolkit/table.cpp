@@ -2,13 +2,20 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cwchar>
 #include <sstream>
+
+#include "toolkit/utf8_locale.hpp"
 
 namespace yoke {
 namespace {
 
-size_t character_count(const std::string& text) {
-    return std::ranges::count_if(text, [](char byte) { return (byte & 0xc0) != 0x80; });
+size_t terminal_width(const std::string& text) {
+    const Utf8Locale locale;
+    std::wstring wide(text.size(), 0);
+    if (std::mbstowcs(wide.data(), text.c_str(), wide.size()) > text.size()) return text.size();
+    const int width = wcswidth(wide.c_str(), wide.size());
+    return width < 0 ? text.size() : width;
 }
 
 }  // namespace
@@ -18,12 +25,12 @@ std::string format_table(const std::vector<Row>& rows) {
     for (const Row& row : rows) {
         widths.resize(std::max(widths.size(), row.size()));
         for (size_t i = 0; i < row.size(); ++i)
-            widths[i] = std::max(widths[i], character_count(row[i]));
+            widths[i] = std::max(widths[i], terminal_width(row[i]));
     }
     std::string text;
     for (const Row& row : rows) {
         for (size_t i = 0; i < row.size(); ++i) {
-            const std::string padding(widths[i] - character_count(row[i]), ' ');
+            const std::string padding(widths[i] - terminal_width(row[i]), ' ');
             text += i == 0 ? row[i] + padding : " " + padding + row[i];
         }
         text.erase(text.find_last_not_of(' ') + 1);

@@ -80,7 +80,7 @@ public:
         for (const Contender& contender : contenders_) results_.push_back({contender.policy});
     }
 
-    /// Goes on until all rounds are done or it is interrupted.
+    /// Goes on until all rounds are done, it is interrupted, or the command cannot start.
     void run() {
         for (int round = 0; round < rounds_; ++round) {
             for (std::size_t turn = 0; turn < results_.size(); ++turn) {
@@ -88,7 +88,7 @@ public:
                 const std::size_t first = std::max(round - untimed_rounds, 0);
                 const std::size_t index = (first + turn) % results_.size();
                 if (results_[index].failure.empty()) run_once(index, round);
-                if (supervisor_.interruption() != 0) return;
+                if (supervisor_.interruption() != 0 || start_error_ != 0) return;
             }
         }
     }
@@ -144,12 +144,14 @@ private:
             run = supervisor_.run(command_, environment_for(index, round));
         } catch (const std::system_error& error) {
             start_error_ = error.code().value();
-            result.failure = error.what();
+            progress_.end(std::nullopt);
+            fmt::print(stderr, "yoke: {}\n", printable(error.what()));
+            return;
         }
+        if (supervisor_.interruption() != 0) return progress_.end(std::nullopt);
         progress_.end(run.seconds);
-        if (supervisor_.interruption() != 0) return;
         try {
-            if (result.failure.empty()) return record(run, index, round);
+            return record(run, index, round);
         } catch (const std::runtime_error& error) {
             result.failure = fmt::format("{} {}", round_name(round), error.what());
         }

@@ -38,11 +38,12 @@ void Progress::begin(const std::string& description) {
     std::fputs(line.c_str(), stderr);
 }
 
-void Progress::end(double seconds) {
+void Progress::end(std::optional<double> seconds) {
     ++finished_runs_;
-    elapsed_seconds_ += seconds;
+    elapsed_seconds_ += seconds.value_or(0);
     wipe();
-    if (!is_terminal_) std::fputs((": " + format_duration(seconds) + '\n').c_str(), stderr);
+    if (is_terminal_) return;
+    std::fputs((seconds ? ": " + format_duration(*seconds) + '\n' : "\n").c_str(), stderr);
 }
 
 void Progress::wipe() const {

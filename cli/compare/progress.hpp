@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 namespace yoke::cli {
@@ -12,7 +13,8 @@ public:
     ~Progress() { wipe(); }
 
     void begin(const std::string& description);
-    void end(double seconds);
+    /// Without a time for a run that was cut short.
+    void end(std::optional<double> seconds);
 
     /// Takes out of the total some runs that will not happen.
     void drop(std::size_t runs) { total_runs_ -= runs; }
