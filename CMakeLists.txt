@@ -12,6 +12,8 @@ foreach(folder scheduler compiler runtime toolkit cli examples bench)
     add_subdirectory(${folder})
 endforeach()
 
+configure_file(include/yoke/policy.h include/yoke/policy.h COPYONLY)
+
 # Everything but the tests.
 add_custom_target(programs)
 add_dependencies(programs yoke-cli yoke-bench yoke-workloads

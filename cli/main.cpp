@@ -81,6 +81,14 @@ int run_yoke(std::span<char*> arguments) {
     CLI::App& run =
         add_command(app, "run", "Run a program with Yoke as its only OpenCL platform", from_flags);
     run.footer("The program comes last: yoke run [OPTIONS] -- COMMAND [ARGUMENTS...]");
+    CLI::App& profile = add_command(
+        app, "profile", "Run a program, and record its members' speeds for --policy profile",
+        from_flags);
+    std::string profile_file = runtime::default_profile_file;
+    profile.add_option("-o,--output", profile_file, "The profile to write")
+        ->type_name("FILE")
+        ->capture_default_str();
+    profile.remove_option(profile.get_option("--policy"));
     CLI::App& env =
         add_command(app, "env", "Print the same set-up as shell export lines", from_flags);
     CLI::App& devices =
@@ -107,7 +115,8 @@ int run_yoke(std::span<char*> arguments) {
     try {
         app.parse(static_cast<int>(separator - arguments.begin()), arguments.data());
     } catch (const CLI::ExtrasError& error) {
-        const char* hint = run.parsed() || (comparison.parsed() && separator == arguments.end())
+        const char* hint = run.parsed() || profile.parsed() ||
+                                   (comparison.parsed() && separator == arguments.end())
                                ? "Put -- before the command."
                                : "Run with --help for the choices.";
         fmt::print(stderr, "yoke: {}\n{}\n", error.what(), hint);
@@ -116,18 +125,20 @@ int run_yoke(std::span<char*> arguments) {
         return app.exit(error) == 0 ? 0 : usage_status;
     }
 
-    if (run.parsed() || comparison.parsed()) {
+    if (profile.parsed()) from_flags["YOKE_POLICY"] = "adaptive:record=" + profile_file;
+    if (run.parsed() || profile.parsed() || comparison.parsed()) {
         if (arguments.end() - separator < 2) {
             throw std::invalid_argument(
                 fmt::format("there is nothing to run; write yoke {} [OPTIONS] -- COMMAND",
                             app.get_subcommands().front()->get_name()));
         }
         const std::span<char*> command(separator + 1, arguments.end());
-        return run.parsed() ? run_command(command, from_flags)
-                            : compare_policies(compare_request, command, from_flags);
+        return comparison.parsed() ? compare_policies(compare_request, command, from_flags)
+                                   : run_command(command, from_flags);
     }
     if (separator != arguments.end())
-        throw std::invalid_argument("only 'yoke run' and 'yoke compare' take a command");
+        throw std::invalid_argument(
+            "only 'yoke run', 'yoke profile' and 'yoke compare' take a command");
     if (env.parsed()) {
         fmt::print("{}",
                    as_shell_exports(platform_variables(from_flags, adopt_settings(from_flags))));

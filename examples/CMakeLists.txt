@@ -7,3 +7,9 @@ foreach(name heat mandelbrot saxpy)
         RUNTIME_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples"
         INSTALL_RPATH "$ORIGIN/../../lib")
 endforeach()
+
+add_library(halves_policy MODULE halves_policy.c)
+target_include_directories(halves_policy PRIVATE "${PROJECT_SOURCE_DIR}/include")
+set_target_properties(halves_policy PROPERTIES
+    PREFIX ""
+    LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples")

@@ -7,7 +7,7 @@ yoke_library(yoke_support
     SOURCES support/error.cpp support/host_copier.cpp support/host_memory.cpp support/log.cpp
             support/directive_file.cpp support/member_list.cpp support/process.cpp
             support/settings.cpp support/signal_handlers.cpp support/page_toucher.cpp
-            support/vendor_list.cpp support/worker_pool.cpp
+            support/policy_choice.cpp support/vendor_list.cpp support/worker_pool.cpp
     USES yoke_opencl_headers yoke_abseil_headers yoke_native yoke_scheduler fmt::fmt TBB::tbb
          Threads::Threads)
 target_link_libraries(yoke_support PRIVATE spdlog::spdlog)
@@ -41,7 +41,8 @@ yoke_library(yoke_core
             core/windowed_code.cpp
             core/fitting.cpp core/overflow.cpp core/reservation.cpp core/stream_run.cpp
             core/windowed_call.cpp
-            core/index_reader.cpp
+            core/balancer.cpp core/chunk_queue.cpp core/dealing.cpp core/policy_plugin.cpp
+            core/profile_file.cpp core/index_reader.cpp
             core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 

@@ -16,6 +16,7 @@ struct Cut {
     std::vector<std::vector<BufferFootprint>> footprints;
     double slowest = 0;  ///< The most groups that a share has for its weight.
     Sharing sharing;
+    std::size_t axis = 0;
 };
 
 /// The weights, with those of all but the `count` heaviest members made zero.
@@ -30,15 +31,20 @@ std::vector<double> heaviest(std::uint64_t count, std::span<const MemberWeight> 
     return kept;
 }
 
+GroupBox slabs_of(const GroupBox& all_groups, std::size_t axis, Range slabs) {
+    GroupBox groups = all_groups;
+    groups.begin[axis] = all_groups.begin[axis] + slabs.begin;
+    groups.end[axis] = all_groups.begin[axis] + slabs.end;
+    return groups;
+}
+
 Cut cut_along(std::size_t axis, const GroupBox& all_groups, std::span<const MemberWeight> weights,
               const FootprintsOf& footprints_of) {
     const std::vector<Range> parts = divide_by_weight(all_groups.size()[axis], weights);
-    Cut cut;
+    Cut cut{.axis = axis};
     for (std::size_t i = 0; i < parts.size(); ++i) {
         if (parts[i].empty()) continue;
-        GroupBox groups = all_groups;
-        groups.begin[axis] = all_groups.begin[axis] + parts[i].begin;
-        groups.end[axis] = all_groups.begin[axis] + parts[i].end;
+        const GroupBox groups = slabs_of(all_groups, axis, parts[i]);
         cut.shares.push_back({weights[i].member, groups, {}});
         cut.footprints.push_back(footprints_of(groups));
         cut.slowest =
@@ -83,7 +89,7 @@ Split finished(Cut cut) {
             written = unite(written, merge.region);
         }
     }
-    return {std::move(cut.shares), {}, std::move(cut.sharing)};
+    return {std::move(cut.shares), {}, std::move(cut.sharing), cut.axis};
 }
 
 }  // namespace
@@ -113,16 +119,19 @@ std::vector<Range> divide_by_weight(std::uint64_t count, std::span<const MemberW
 }
 
 Split plan_split(const GroupBox& all_groups, std::span<const MemberWeight> weights,
-                 const FootprintsOf& footprints_of, std::span<const std::string> buffer_names) {
+                 const FootprintsOf& footprints_of, std::span<const std::string> buffer_names,
+                 std::optional<std::size_t> only_axis) {
     if (weights.size() == 1) {
-        return finished({{{weights[0].member, all_groups, {}}}, {footprints_of(all_groups)}});
+        return finished({.shares = {{weights[0].member, all_groups, {}}},
+                         .footprints = {footprints_of(all_groups)},
+                         .axis = only_axis.value_or(0)});
     }
 
     Cut best;
     std::string reason;
     // The last axis goes first and wins ties, as it is usually the slowest in memory.
     for (std::size_t axis = 3; axis-- > 0;) {
-        if (all_groups.size()[axis] < 2) continue;
+        if (all_groups.size()[axis] < 2 || axis != only_axis.value_or(axis)) continue;
         Cut cut = cut_along(axis, all_groups, weights, footprints_of);
         cut.sharing = judge_sharing(cut.footprints, buffer_names);
         if (!cut.sharing.obstacle.empty()) {
@@ -133,6 +142,30 @@ Split plan_split(const GroupBox& all_groups, std::span<const MemberWeight> weigh
     }
     if (best.shares.empty()) return {{}, reason.empty() ? "it has one work-group" : reason};
     return finished(std::move(best));
+}
+
+Split plan_queue(const GroupBox& all_groups, std::size_t axis, std::span<const Chunk> chunks,
+                 const FootprintsOf& footprints_of) {
+    Cut cut{.axis = axis};
+    std::vector<BufferAccess> so_far;
+    for (const Chunk& chunk : chunks) {
+        const GroupBox groups = slabs_of(all_groups, axis, chunk.slabs);
+        cut.shares.push_back({chunk.member, groups, {}});
+        const std::vector<BufferFootprint>& footprints =
+            cut.footprints.emplace_back(footprints_of(groups));
+        so_far.resize(footprints.size());
+        for (std::size_t buffer = 0; buffer < footprints.size(); ++buffer) {
+            auto& [touched, written] = so_far[buffer];
+            const Region writes = footprints[buffer].all_written();
+            if (overlaps(writes, touched) || overlaps(footprints[buffer].may_read, written))
+                return {};
+            touched = unite(touched, unite(writes, footprints[buffer].may_read));
+            written = unite(written, writes);
+        }
+    }
+    Split queue = finished(std::move(cut));
+    queue.is_queue = true;
+    return queue;
 }
 
 }  // namespace yoke::scheduler

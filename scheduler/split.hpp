@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,20 @@ struct BufferAccess {
     Region written;  ///< Is current there alone afterwards, but for what is merged.
 };
 
+/// Stands for whichever member is free, in a queue.
+inline constexpr MemberId any_member{255};
+
+/// Some *slabs* of a launch, each one work-group thick, and who runs them.
+struct Chunk {
+    Range slabs;
+    MemberId member = any_member;
+    double seconds = 0;  ///< In a plan, a prediction or zero. Afterwards, the kernel's time.
+
+    bool operator==(const Chunk&) const = default;
+};
+
+using Chunks = std::vector<Chunk>;
+
 struct Share {
     MemberId member{};
     GroupBox groups;
@@ -36,6 +51,10 @@ struct Split {
     std::vector<Share> shares;
     std::string whole_reason;
     Sharing sharing;
+    std::size_t axis = 0;  ///< That was cut.
+    /// Each member takes, in order, the next share that is its own or anybody's. Otherwise each has
+    /// one at most.
+    bool is_queue = false;
 };
 
 /// Divides `[0, count)` by weight, and returns each member's part: empty only for the lightest
@@ -46,6 +65,11 @@ std::vector<Range> divide_by_weight(std::uint64_t count, std::span<const MemberW
 /// keep apart come before merges, and merges before speculation. A single weight gives one share of
 /// everything. `buffer_names` are for the reason.
 Split plan_split(const GroupBox& all_groups, std::span<const MemberWeight> weights,
-                 const FootprintsOf& footprints_of, std::span<const std::string> buffer_names);
+                 const FootprintsOf& footprints_of, std::span<const std::string> buffer_names,
+                 std::optional<std::size_t> only_axis = std::nullopt);
+
+/// A queue of the chunks, or no shares if one may touch what another writes.
+Split plan_queue(const GroupBox& all_groups, std::size_t axis, std::span<const Chunk> chunks,
+                 const FootprintsOf& footprints_of);
 
 }  // namespace yoke::scheduler

@@ -132,8 +132,14 @@ Event::Times Event::times() {
     const std::scoped_lock lock(mutex_);
     if (final_times_) return *final_times_;
     Times times = host_times_;
+    // A member's chunks follow one another, and count as one part.
+    std::map<const Lane*, TimeSpan> by_lane;
+    for (const Ticket& ticket : tickets_) {
+        const TimeSpan run = ticket.signal->times();
+        by_lane.try_emplace(ticket.lane, run).first->second.end_ns = run.end_ns;
+    }
     SmallVector<TimeSpan, 2> parts;
-    for (const Ticket& ticket : tickets_) parts.push_back(ticket.signal->times());
+    for (const auto& [lane, run] : by_lane) parts.push_back(run);
     if (const TimeSpan run = joint_run_time(parts); run.end_ns > 0) times.run = run;
     return final_times_.emplace(times);
 }

@@ -64,6 +64,12 @@ const KernelCode::Made& KernelCode::made_on(Member& member, Variant variant) {
     });
 }
 
+void KernelCode::forbid_splits(const Member& member, std::string_view failure) {
+    log(LogLevel::warn, "{} will no longer be split, since {} failed: {}", signature_.name,
+        member.name(), failure);
+    splits_forbidden_ = true;
+}
+
 Member& KernelCode::home() {
     return *home_.get([this] {
         const Team& team = machine().team;

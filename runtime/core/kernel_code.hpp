@@ -61,7 +61,7 @@ public:
     bool is_first_overflow() { return !has_overflowed_.exchange(true); }
 
     /// For a kernel that built, but that the member then refused to launch as a share.
-    void forbid_splits() { splits_forbidden_ = true; }
+    void forbid_splits(const Member& member, std::string_view failure);
     bool are_splits_forbidden() const { return splits_forbidden_; }
 
 private:

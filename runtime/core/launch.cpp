@@ -15,7 +15,7 @@ public:
     explicit LaunchWork(Launch&& launch) : launch_(std::move(launch)), submitter_(launch_) {
         is_in_doubt_ = may_overflow() && !is_sure_of_room(launch_);
         // Asking at enqueue starts any code generation, so queued kernels compile side by side.
-        if (machine().settings.policy != Policy::by_weight)
+        if (machine().settings.policy != Policy::by_weight && !machine().balancer)
             whole_member_ = member_for_whole(launch_, false);
     }
 

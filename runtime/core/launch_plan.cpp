@@ -124,15 +124,30 @@ std::vector<BufferFootprint> footprints_of(const Launch& launch,
 
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
                             std::span<const MemberWeight> weights,
-                            const compiler::IndexReader& read_indices) {
+                            const compiler::IndexReader& read_indices,
+                            std::optional<std::size_t> only_axis) {
     std::string key = footprint_key(launch, summary, read_indices != nullptr);
+    append_bytes(key, 'w', only_axis.value_or(SIZE_MAX));
     for (const auto& [member, weight] : weights) append_bytes(key, member, weight);
     return launch.code->plans().find_or_make(std::move(key), [&] {
         const auto footprints = [&](const GroupBox& groups) {
             return footprints_of(launch, summary, groups, read_indices);
         };
         return plan_split(launch.shape.all_groups(), weights, footprints,
-                          names_of(launch, storages_of(launch)));
+                          names_of(launch, storages_of(launch)), only_axis);
+    });
+}
+
+PlanCache::Plan plan_queued_launch(const Launch& launch, std::size_t axis,
+                                   std::span<const Chunk> chunks) {
+    const compiler::KernelSummary& summary = launch.code->summary();
+    std::string key = footprint_key(launch, summary, false);
+    append_bytes(key, 'q', axis);
+    for (const Chunk& chunk : chunks) append_bytes(key, chunk.slabs, chunk.member);
+    return launch.code->plans().find_or_make(std::move(key), [&] {
+        return plan_queue(launch.shape.all_groups(), axis, chunks, [&](const GroupBox& groups) {
+            return footprints_of(launch, summary, groups);
+        });
     });
 }
 
@@ -141,7 +156,7 @@ PlanCache::Plan narrowed(const Launch& launch, PlanCache::Plan split,
                          const compiler::IndexReader& read_indices) {
     const compiler::KernelSummary& summary = launch.code->summary();
     if (summary.index_arguments.empty() || !read_indices) return split;
-    PlanCache::Plan narrower = plan_launch(launch, summary, weights, read_indices);
+    PlanCache::Plan narrower = plan_launch(launch, summary, weights, read_indices, split->axis);
     const bool adds_risk = narrower->sharing.is_speculative() && !split->sharing.is_speculative();
     return narrower->shares.empty() || adds_risk ? std::move(split) : std::move(narrower);
 }

@@ -33,7 +33,12 @@ std::string footprint_key(const Launch& launch, const compiler::KernelSummary& s
 /// Divides a launch by weight, if its footprints allow. One weight gives one share of everything.
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
                             std::span<const scheduler::MemberWeight> weights,
-                            const compiler::IndexReader& read_indices = {});
+                            const compiler::IndexReader& read_indices = {},
+                            std::optional<std::size_t> only_axis = std::nullopt);
+
+/// See scheduler::plan_queue().
+PlanCache::Plan plan_queued_launch(const Launch& launch, std::size_t axis,
+                                   std::span<const scheduler::Chunk> chunks);
 
 /// The same split by the contents of index arrays, if the kernel has any and that adds no risk.
 PlanCache::Plan narrowed(const Launch& launch, PlanCache::Plan split,

@@ -78,6 +78,7 @@ void settle_before_exit() {
 
 /// It asks drivers for times, and their thread-local state on the exiting thread is gone by now.
 void write_stats() {
+    if (machine().balancer) machine().balancer->save_profile();
     if (!machine().stats) return;
     workers().post([] { machine().stats->write(machine().team); });
     workers().wait_until_idle(std::chrono::steady_clock::now() + exit_patience);
@@ -109,8 +110,19 @@ MemoryLimits memory_limits_of(const Team& team) {
             std::max(largest_bytes, lead.max_allocation_bytes)};
 }
 
+std::unique_ptr<Balancer> make_balancer(const Settings& settings, const Team& team) {
+    try {
+        return deals_chunks(settings.policy)
+                   ? std::make_unique<Balancer>(settings.policy_choice, team)
+                   : nullptr;
+    } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument(std::string("YOKE_POLICY (--policy): ") + error.what());
+    }
+}
+
 Machine* start_machine(const Settings& settings) {
     Team team = form_team(settings);
+    auto balancer = make_balancer(settings, team);
     DeviceLanguage language = language_led_by(team.lead().profile());
     const compiler::DeviceDialect dialect{language.all_names()};
     language.extensions.emplace_back("cl_khr_icd");
@@ -126,6 +138,7 @@ Machine* start_machine(const Settings& settings) {
         memory_limits,
         {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache_folder, dialect,
          settings.directives},
+        std::move(balancer),
         settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
     watch_process(settle_before_exit, write_stats);
     return started;

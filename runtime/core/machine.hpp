@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "compiler/client/compiler_client.hpp"
+#include "runtime/core/balancer.hpp"
 #include "runtime/core/stats.hpp"
 #include "runtime/members/team.hpp"
 #include "runtime/support/settings.hpp"
@@ -28,7 +29,8 @@ struct Machine {
     ImageLimits image_limits;
     MemoryLimits memory_limits;
     compiler::CompilerClient compiler;
-    std::unique_ptr<Stats> stats;  ///< Null unless asked for.
+    std::unique_ptr<Balancer> balancer;  ///< Null unless the policy deals out chunks.
+    std::unique_ptr<Stats> stats;        ///< Null unless asked for.
 
     /// Sub-buffers start at multiples of this, which suits every member.
     std::uint64_t alignment_bytes() const;

@@ -1,5 +1,6 @@
 #include "runtime/core/placement.hpp"
 
+#include "runtime/core/dealing.hpp"
 #include "runtime/core/launch_form.hpp"
 #include "runtime/core/launch_plan.hpp"
 #include "runtime/support/error.hpp"
@@ -153,12 +154,13 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
     if (std::optional<Placement> barred = bar_to_splitting(launch)) return barred;
     KernelCode& code = *launch.code;
     const Machine& machine = code.machine();
-    if (machine.settings.policy == Policy::by_weight) {
+    if (machine.settings.policy != Policy::automatic) {
         Weights weights;
         for (const auto& member : machine.team.members) {
             weights.push_back({member->id(), member->options().weight});
         }
-        return try_split(launch, std::move(weights), may_block);
+        std::optional<Placement> even = try_split(launch, std::move(weights), may_block);
+        return even && even->split && machine.balancer ? deal_chunks(launch, *even) : even;
     }
 
     scheduler::Proposal proposal = code.history().propose(launch.work_items());

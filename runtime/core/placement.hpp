@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "runtime/core/launch.hpp"
+#include "scheduler/balance.hpp"
 
 namespace yoke::runtime {
 
@@ -17,6 +18,8 @@ struct Placement {
     PlanCache::Plan refused_split;                 ///< Keeps the reason's text alive.
     std::vector<scheduler::MemberWeight> weights;  ///< Those that the split was planned with.
     bool is_for_capacity = false;  ///< It is no wish of the policy's, which learns nothing from it.
+    std::shared_ptr<const scheduler::LaunchFacts>
+        facts;  ///< What the Balancer was told, if it dealt the split.
 };
 
 /// Asks the policy, and checks that its wish is safe and that the members can meet it. Nothing if

@@ -43,7 +43,9 @@ private:
         }
         for (const scheduler::Merge& merge : split.sharing.merges)
             ranges += merge.region.ranges().size();
-        return bookkeeping_bytes + ranges * sizeof(scheduler::Range);
+        constexpr std::size_t share_bytes = 512;
+        return bookkeeping_bytes + split.shares.size() * share_bytes +
+               ranges * sizeof(scheduler::Range);
     }
 
     std::mutex mutex_;

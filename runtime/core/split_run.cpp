@@ -1,5 +1,8 @@
 #include "runtime/core/split_run.hpp"
 
+#include "runtime/core/balancer.hpp"
+#include "runtime/core/chunk_queue.hpp"
+#include "runtime/core/dealing.hpp"
 #include "runtime/core/overflow.hpp"
 #include "runtime/core/reconciler.hpp"
 #include "runtime/core/reservation.hpp"
@@ -24,6 +27,7 @@ public:
           code_(*launch.code),
           submitter_(submitter),
           weights_(placement.weights),
+          facts_(placement.facts.get()),
           split_(placement.split),
           execution_(execution),
           // `auto` judges a split by the time that it takes from start to end, so it waits for it.
@@ -32,14 +36,19 @@ public:
           reservation_(launch, submitter, execution) {}
 
     std::string_view run() {
-        if (is_measured_ || machine().stats) execution_.time_operations();
+        if (is_measured_ || (facts_ && machine().balancer->learns()) || machine().stats)
+            execution_.time_operations();
         if (const std::string_view obstacle = prepare(); !obstacle.empty()) return obstacle;
         if (machine().settings.verifies) verification_ = Verification::begin(launch_, submitter_);
 
         moving_.start_ns = host_time_ns() - planning_ns_;
-        if (const std::string_view obstacle = run_shares(); !obstacle.empty()) return obstacle;
+        if (const std::string_view obstacle = split_->is_queue ? run_chunks() : run_shares();
+            !obstacle.empty())
+            return obstacle;
         if (!verification_) reservation_.release();
         if (is_measured_ && refused_.empty()) measure();
+        if (facts_ && refused_.empty())
+            report_chunks(launch_, *facts_, *split_, execution_.submitted());
         if (verification_) verification_->judge(*split_);
         return {};
     }
@@ -56,6 +65,7 @@ private:
     std::string_view prepare() {
         constexpr std::string_view mapped = "one of its buffers was mapped";
         if (has_mapped_buffer()) return mapped;
+        if (split_->is_queue) return prepare_queue();
         const std::uint64_t start_ns = host_time_ns();
         // What index arrays hold is known only now that the commands before this one have ended.
         const compiler::IndexReader read_indices = index_reader(launch_, execution_);
@@ -75,6 +85,22 @@ private:
             return "a member has no room for its share";
         }
         return has_mapped_buffer() ? mapped : std::string_view();
+    }
+
+    /// A member with no free room for whole copies gives up its place.
+    std::string_view prepare_queue() {
+        for (const MemberWeight& part : weights_) {
+            Member& member = machine().team[part.member];
+            if (submitter_.finds_room_on(member, execution_)) takers_.push_back(&member);
+        }
+        const bool has_lead = std::ranges::count(takers_, &machine().team.lead()) > 0;
+        return has_lead ? std::string_view() : "the lead has no free room for its chunks";
+    }
+
+    std::string_view run_chunks() {
+        split_ =
+            std::make_shared<Split>(run_queue(launch_, submitter_, *split_, takers_, execution_));
+        return {};
     }
 
     std::string_view run_shares() {
@@ -105,9 +131,7 @@ private:
             step();
             return true;
         } catch (const ApiError& error) {
-            log(LogLevel::warn, "{} will no longer be split, since {} failed: {}",
-                code_.signature().name, machine().team[share.member].name(), error.what());
-            code_.forbid_splits();
+            code_.forbid_splits(machine().team[share.member], error.what());
             return false;
         }
     }
@@ -165,6 +189,7 @@ private:
     KernelCode& code_;
     const ShareSubmitter& submitter_;
     std::span<const MemberWeight> weights_;
+    const LaunchFacts* facts_;
     PlanCache::Plan split_;
     Execution& execution_;
     bool is_measured_;
@@ -173,6 +198,7 @@ private:
     std::uint64_t planning_ns_ = 0;
     TimeSpan moving_;
     std::vector<const Share*> refused_;
+    std::vector<Member*> takers_;  ///< Of a queue.
 };
 
 }  // namespace

@@ -30,7 +30,10 @@ void Stats::note_launch(const std::string& kernel, std::span<const Ticket> share
     const std::scoped_lock lock(mutex_);
     KernelRow& row = kernels_[kernel];
     ++row.launches;
-    if (shares.size() > 1) {
+    const auto is_elsewhere = [&](const Ticket& share) {
+        return &share.lane->member() != &shares.front().lane->member();
+    };
+    if (std::ranges::any_of(shares, is_elsewhere)) {
         ++row.split_launches;
     } else if (reason.is_about_kernel || !row.reason_is_about_kernel) {
         row.whole_reason = reason.text;

@@ -26,7 +26,7 @@ class Stats {
 public:
     explicit Stats(std::filesystem::path file_pattern) : file_pattern_(std::move(file_pattern)) {}
 
-    /// `shares` are timed tickets, one for each member that runs a part.
+    /// `shares` are timed tickets, one for each part that a member runs.
     void note_launch(const std::string& kernel, std::span<const Ticket> shares, WholeReason reason);
 
     /// Of a speculation that failed. The whole launch that follows is noted as usual.

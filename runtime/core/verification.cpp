@@ -173,7 +173,11 @@ Verdict Verification::explain(const Split& split, const Outcome& result, Differe
         if (!identities.insert(member.profile().identity).second) continue;
         if (has_code_on(member, launch_, Variant::whole, true) != true) continue;
         restore(before_);
-        whole_.push_back(run_whole(member));
+        try {
+            whole_.push_back(run_whole(member));
+        } catch (const ApiError& error) {
+            log(LogLevel::info, "verify: {} cannot run it whole: {}", member.name(), error.what());
+        }
     }
     const std::span reference(whole_.data(), 1);
     if (const auto unexplained = compare(result, whole_, Tolerance::last_bits)) {

@@ -69,12 +69,13 @@ constexpr SettingDeclaration declarations[] = {
      }},
     {"YOKE_POLICY", "--policy", "NAME",
      "auto (the default) splits a launch when that is measured to pay; static splits by weight "
-     "whenever that is safe; single never splits",
+     "whenever that is safe; single never splits; profile[:file=FILE], adaptive[:smoothing=F], "
+     "dynamic[:chunks=N] and guided[:factor=F][:min=N] are the classic load balancers; "
+     "./NAME.so[:TEXT] is a plug-in",
      [] { return std::string("auto"); },
      [](std::string_view value, Settings& settings) {
-         settings.policy = choose<Policy>(value, {{"auto", Policy::automatic},
-                                                  {"static", Policy::by_weight},
-                                                  {"single", Policy::single}});
+         settings.policy_choice = parse_policy(value);
+         settings.policy = settings.policy_choice.policy;
      }},
     {"YOKE_VERIFY", "--verify", nullptr,
      "Run each split launch whole as well, and report where the results differ",

@@ -11,14 +11,14 @@
 #include "compiler/client/directive.hpp"
 #include "runtime/support/log.hpp"
 #include "runtime/support/member_list.hpp"
+#include "runtime/support/policy_choice.hpp"
 
 namespace yoke::runtime {
-
-enum class Policy : std::uint8_t { automatic, by_weight, single };
 
 struct Settings {
     std::vector<MemberRequest> members;  ///< Empty for every device found.
     Policy policy = Policy::automatic;
+    PolicyChoice policy_choice;  ///< The same in full.
     bool verifies = false;
     std::filesystem::path stats_file;  ///< Empty for none.
     std::vector<std::string> vendors;  ///< Libraries, `.icd` files and folders.

@@ -49,7 +49,9 @@ class Splits(ProgramTest):
         return self.on_yoke(options, sys.executable, "-c", PROLOGUE + script)
 
     def test_a_sparse_product_moves_each_members_rows_once(self):
-        _, members, kernels = self.python(TWO_ENGINES, SPARSE_PRODUCT + "for _ in range(5): check()")
+        _, members, kernels = self.python(
+            TWO_ENGINES, SPARSE_PRODUCT + "for _ in range(5): check()"
+        )
         self.assertEqual(kernels["product"]["split_launches"], 5)
         half_of_the_inputs = (1 + 9 + 9 + 1) * ROWS * 4 / 2
         self.assertAlmostEqual(members[1]["bytes_in"], half_of_the_inputs, delta=256)
