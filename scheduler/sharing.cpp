@@ -59,9 +59,7 @@ public:
 
     std::string obstacle(const std::string& name) const {
         if (!is_contested_) return {};
-        const Regions known_reads = each(&BufferFootprint::known_read);
-        if (cross(known_reads, each(&BufferFootprint::known_write)) ||
-            cross(known_reads, ordered_)) {
+        if (cross(each(&BufferFootprint::known_read), each(&BufferFootprint::known_write))) {
             return "a work-group may read bytes of '" + name + "' that another writes";
         }
         if (first().can_merge) return {};

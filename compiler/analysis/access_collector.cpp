@@ -152,7 +152,11 @@ private:
         if (effect.kind == AccessKind::atomic) {
             access.operation = operation_of_atomic(*instruction_);
             if (access.operation == AtomicOperation::ordered) {
-                result_.polls.push_back({instruction_, "an atomic operation on global memory"});
+                const bool is_insistent = access.loop != kernel_body &&
+                                          !graph_.varies(access.offset, access.loop) &&
+                                          !graph_.depends_on_data(access.guard);
+                result_.polls.push_back(
+                    {instruction_, "an atomic operation on global memory", is_insistent});
             }
         }
         const StoredType type = effect.kind == AccessKind::read

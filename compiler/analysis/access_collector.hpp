@@ -20,6 +20,8 @@ class Translator;
 struct Poll {
     const llvm::Instruction* instruction = nullptr;
     std::string name;
+    /// An atomic that every iteration repeats on one address, whatever the data.
+    bool is_insistent = false;
 };
 
 struct CollectedAccesses {

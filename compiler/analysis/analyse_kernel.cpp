@@ -28,10 +28,13 @@ std::vector<std::uint32_t> arguments_used_by(const AccessModel& model, Op op) {
 /// A share that waited for a group of another share would never end.
 std::string waiting_reason(const std::vector<Poll>& polls, Translator& translator,
                            IndexLoads& loads) {
-    for (const auto& [instruction, name] : polls) {
-        bool may_repeat = !translator.is_structured();
-        for (LoopId loop = translator.loop_of(*instruction->getParent()); loop != kernel_body;
-             loop = translator.graph().loop(loop).parent) {
+    for (const auto& [instruction, name, is_insistent] : polls) {
+        const LoopId innermost = translator.loop_of(*instruction->getParent());
+        ExpressionGraph& graph = translator.graph();
+        // A spin with a time limit is counted, and would merely run into its limit.
+        bool may_repeat = !translator.is_structured() ||
+                          (is_insistent && graph.depends_on_data(graph.loop(innermost).continues));
+        for (LoopId loop = innermost; loop != kernel_body; loop = graph.loop(loop).parent) {
             may_repeat |= !loads.is_counted(loop);
         }
         if (may_repeat) {

@@ -43,6 +43,30 @@ bool may_be_undefined(const llvm::Value& value) {
            (llvm::isa<llvm::UndefValue>(constant) || constant->containsUndefOrPoisonElement());
 }
 
+/// Clang turns `p[i].x = a` into a load and a store of the whole vector, but devices may store the
+/// one lane, and groups may each have their own.
+bool updates_lanes(const llvm::StoreInst& store) {
+    const llvm::Value* value = store.getValueOperand();
+    if (!llvm::isa<llvm::InsertElementInst, llvm::ShuffleVectorInst>(value)) return false;
+    return llvm::any_of(llvm::cast<llvm::User>(value)->operands(), [&](const llvm::Value* part) {
+        const auto* load = llvm::dyn_cast<llvm::LoadInst>(part);
+        return load && load->getPointerOperand() == store.getPointerOperand();
+    });
+}
+
+Effects lane_stores(const llvm::StoreInst& store) {
+    const auto& vector = llvm::cast<llvm::FixedVectorType>(*store.getValueOperand()->getType());
+    const std::uint64_t lane = size_of(vector.getElementType(), store);
+    return {{.pointer = store.getPointerOperand(),
+             .kind = AccessKind::possible_write,
+             .size_bytes = lane,
+             .alignment_bytes = std::min(lane, store.getAlign().value()),
+             .unit_bytes = lane,
+             .count = llvm::ConstantInt::get(llvm::Type::getInt64Ty(store.getContext()),
+                                             vector.getNumElements()),
+             .is_volatile = store.isVolatile()}};
+}
+
 /// vloadn and vstoren, with their half and aligned half forms.
 Effects vector_transfer(const llvm::CallBase& call, llvm::StringRef name) {
     const bool stores = name.consume_front("vstore");
@@ -198,6 +222,7 @@ std::optional<Effects> memory_effects_of(const llvm::Instruction& instruction) {
                         .is_volatile = load->isVolatile()}};
     }
     if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
+        if (updates_lanes(*store)) return lane_stores(*store);
         const llvm::Value& value = *store->getValueOperand();
         return Effects{
             {.pointer = store->getPointerOperand(),

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "runtime/members/vendor_images.hpp"
 #include "runtime/support/log.hpp"
 
 namespace yoke::runtime {
@@ -234,47 +233,26 @@ void VendorCalls::copy_linear(const Allocation& source, const Allocation& target
     });
 }
 
-void VendorCalls::copy_packed(const Allocation& image, const PixelBox& box, cl_mem buffer,
-                              std::uint64_t offset, bool into_image) {
-    if (image.image()->type == CL_MEM_OBJECT_IMAGE1D_ARRAY && box.origin[1] > 0) {
-        // NVIDIA's driver (580) refuses to start at a later layer, unless it copies between images.
-        ImageShape shape = *image.image();
-        shape.layout.size = box.size;
-        const auto layers = VendorImages(device_, context_).allocate(shape);
-        const PixelBox all{.size = box.size};
-        const auto copy = [&](const Allocation& source, const Triple& from,
-                              const Allocation& target, const Triple& to) {
-            call(api_.clEnqueueCopyImage, handle_of(source), handle_of(target), from.data(),
-                 to.data(), box.size.data());
-        };
-        if (!into_image) copy(image, box.origin, *layers, all.origin);
-        copy_packed(*layers, all, buffer, offset, into_image);
-        if (into_image) copy(*layers, all.origin, image, box.origin);
-    } else if (into_image) {
-        call(api_.clEnqueueCopyBufferToImage, buffer, handle_of(image), offset, box.origin.data(),
-             box.size.data());
-    } else {
-        call(api_.clEnqueueCopyImageToBuffer, handle_of(image), buffer, box.origin.data(),
-             box.size.data(), offset);
-    }
-}
-
 void VendorCalls::copy_with_image(const Allocation& image, const Allocation& buffer,
                                   const Block& block, bool into_image) {
     for (const PixelBox& box : pixel_boxes(*image.image(), block)) {
         // Drivers copy only to and from pixels without gaps, so others pass through a spare buffer.
         const Extent extent = image.image()->extent_of(box.size);
         const Block packing{extent, box.other, packed(extent)};
-        const auto spare = simplified(packing).extent.row_count() > 1
+        // NVIDIA's (580) also wants a 1D array's to start at a multiple of their size.
+        const bool is_aligned = box.other.offset % image.image()->layout.pixel_bytes == 0;
+        const auto spare = !is_aligned || simplified(packing).extent.row_count() > 1
                                ? create_vendor_buffer(device_, context_, extent.size_bytes())
                                : nullptr;
         cl_mem linear = handle_of(spare ? *spare : buffer);
         const std::uint64_t offset = spare ? 0 : box.other.offset;
         if (into_image) {
             if (spare) copy_linear(buffer, *spare, packing);
-            copy_packed(image, box, linear, offset, true);
+            call(api_.clEnqueueCopyBufferToImage, linear, handle_of(image), offset,
+                 box.origin.data(), box.size.data());
         } else {
-            copy_packed(image, box, linear, offset, false);
+            call(api_.clEnqueueCopyImageToBuffer, handle_of(image), linear, box.origin.data(),
+                 box.size.data(), offset);
             if (spare) copy_linear(*spare, buffer, reversed(packing));
         }
     }

@@ -120,6 +120,8 @@ std::string whole_reason_of(const std::string& body) {
 TEST(Waiting, IsSuspectedOfLoopsThatAnotherGroupCouldEnd) {
     for (const char* body : {
              "while (POLL < n);",
+             "for (int j = 0; POLL < 2 && j < n; ++j);",
+             "for (int j = 0; j < n; ++j) { int seen = POLL; if (seen) break; }",
              "while (n > 0 && atomic_cmpxchg(p, 0, 1) != 0);",
              "for (int j = 0; j < n;) if (POLL) ++j;",
              "for (int j = 0; j < n; ++j) n = POLL;",
@@ -142,7 +144,7 @@ TEST(Waiting, IsSuspectedOfLoopsThatAnotherGroupCouldEnd) {
 TEST(Waiting, IsRuledOutByACounterOrByUnusedResults) {
     for (const char* body : {
              "for (int j = i; j < n; j += get_global_size(0)) q[atomic_inc(p)] = j;",
-             "for (int j = 0; j < n; ++j) { int seen = POLL; if (seen) break; }",
+             "for (int j = 0; j < n; ++j) if (row[j] == i && atomic_inc(p) > 9) break;",
              "for (int j = row[i]; j < row[i + 1]; ++j) if (!atomic_xchg(p + row[j], 1)) return;",
              "for (int s = n; s > 0; s >>= 1) for (int j = s; j--;) q[j] = POLL;",
              "for (int j = 0, end = POLL; j < end; ++j) q[j] = POLL;",

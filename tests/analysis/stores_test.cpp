@@ -51,6 +51,8 @@ TEST(StoreUnits, AreSizesWhereOffsetsAllowAndOtherwiseAlignments) {
         {{"char", "p[j] = 1;"}, 1, 1},
         {{"long", "p[(long)j * j * j] = 1;"}, 8, 8},
         {{"float3", "p[j] = 1;"}, 16, 16},
+        {{"int4", "p[j].x = 1; p[i].zw += 2;"}, 4, 4},
+        {{"short3", "p[j].y++;"}, 2, 2},
         {{"char", "*(global int*)(p + j) = 1;"}, 4, 4},
         {{"char", "*(global int*)(p + 4 * j + 2) = 1;"}, 2, 2},
         {{"char", "p[j] = 1; ((global int2*)p)[i] = 1;"}, 1, 8},

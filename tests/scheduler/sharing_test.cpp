@@ -8,7 +8,6 @@ namespace yoke::scheduler {
 namespace {
 
 using Merges = std::vector<Merge>;
-using testing::HasSubstr;
 
 /// Takes each share's footprint in one buffer.
 Sharing judge(const std::vector<BufferFootprint>& footprints) {
@@ -53,11 +52,11 @@ TEST(Sharing, ADataDependentReadOfAnothersWriteNeedsNoMerge) {
     EXPECT_TRUE(sharing.interact);
 }
 
-TEST(Sharing, AKnownReadOfAnothersAtomicRunsWhole) {
+TEST(Sharing, AnEarlyExitOnAnothersAtomicIsSpeculative) {
     const BufferFootprint polls = with_atomics(
         {.may_read = Region({0, 4}), .known_read = Region({0, 4})}, MergeRule::add, {0, 4});
-    EXPECT_THAT(judge({polls, polls}).obstacle,
-                HasSubstr("read bytes of 'data' that another writes"));
+    EXPECT_EQ(judge({polls, polls}).merges,
+              (Merges{{0, Region({0, 4}), MergeRule::lone_copy, 1, 0b11}}));
 }
 
 TEST(Sharing, AtomicsOfEachKindAreCombinedInTheirOwnBytes) {
