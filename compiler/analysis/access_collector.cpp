@@ -146,7 +146,9 @@ private:
         if (space == private_space || space == local_space || effect.size_bytes == 0) return;
         const Origins origins = origins_of(*effect.pointer);
         if (origins.buffers.empty() && !origins.untraced()) return;
-        if (effect.is_volatile) object("accesses global memory as volatile");
+        // A volatile store reaches another group no sooner, unless that one looks for it.
+        if (effect.is_volatile && effect.kind == AccessKind::read)
+            object("reads global memory as volatile");
 
         Access access = translator_.access_of(effect, block());
         if (effect.kind == AccessKind::atomic) {

@@ -32,8 +32,9 @@ std::string waiting_reason(const std::vector<Poll>& polls, Translator& translato
         const LoopId innermost = translator.loop_of(*instruction->getParent());
         ExpressionGraph& graph = translator.graph();
         // A spin with a time limit is counted, and would merely run into its limit.
+        const std::optional<NodeId> continues = graph.loop(innermost).continues;
         bool may_repeat = !translator.is_structured() ||
-                          (is_insistent && graph.depends_on_data(graph.loop(innermost).continues));
+                          (is_insistent && (!continues || graph.depends_on_data(*continues)));
         for (LoopId loop = innermost; loop != kernel_body; loop = graph.loop(loop).parent) {
             may_repeat |= !loads.is_counted(loop);
         }

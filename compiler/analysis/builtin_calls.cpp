@@ -7,6 +7,7 @@
 
 #include "compiler/analysis/directives.hpp"
 #include "compiler/analysis/image_calls.hpp"
+#include "compiler/analysis/pointer_origins.hpp"
 
 namespace yoke::compiler {
 namespace {
@@ -222,7 +223,8 @@ std::optional<Effects> memory_effects_of(const llvm::Instruction& instruction) {
                         .is_volatile = load->isVolatile()}};
     }
     if (const auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) {
-        if (updates_lanes(*store)) return lane_stores(*store);
+        if (store->getPointerAddressSpace() != local_space && updates_lanes(*store))
+            return lane_stores(*store);
         const llvm::Value& value = *store->getValueOperand();
         return Effects{
             {.pointer = store->getPointerOperand(),

@@ -38,8 +38,11 @@ public:
     std::string_view run() {
         if (is_measured_ || (facts_ && machine().balancer->learns()) || machine().stats)
             execution_.time_operations();
+        if (machine().settings.verifies && !has_mapped_buffer()) {
+            verification_ = Verification::begin(
+                launch_, submitter_, std::bind_front(&SplitRun::run_whole_to_verify, this));
+        }
         if (const std::string_view obstacle = prepare(); !obstacle.empty()) return obstacle;
-        if (machine().settings.verifies) verification_ = Verification::begin(launch_, submitter_);
 
         moving_.start_ns = host_time_ns() - planning_ns_;
         if (const std::string_view obstacle = split_->is_queue ? run_chunks() : run_shares();
@@ -59,6 +62,19 @@ private:
     bool has_mapped_buffer() const {
         return std::ranges::any_of(submitter_.lock_order(),
                                    [](const Storage* storage) { return storage->open_maps > 0; });
+    }
+
+    Member& run_whole_to_verify(Member& member) {
+        const compiler::IndexReader read_indices = index_reader(launch_, execution_);
+        require(fits_unsplit(launch_, read_indices), CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                "no member has room to run it whole");
+        const PlanCache::Plan whole =
+            place_within_memory(launch_, member, false, read_indices).split;
+        require(reservation_.run_alone(whole), CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                "a member has less room than it had");
+        execution_.submitted().back().wait();
+        execution_.submitted().pop_back();
+        return machine().team[whole->shares.front().member];
     }
 
     /// Settles the split, and gets its memory.

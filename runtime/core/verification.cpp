@@ -33,6 +33,13 @@ bool is_first_report(const std::string& kernel, Verdict verdict) {
     return reported->emplace(kernel, verdict).second;
 }
 
+bool is_combined(const Split& split, std::size_t buffer, std::uint64_t offset) {
+    return std::ranges::any_of(split.sharing.merges, [&](const Merge& merge) {
+        return merge.buffer == buffer && is_combination(merge.rule) &&
+               overlaps(merge.region, Region({offset, offset + 1}));
+    });
+}
+
 /// Whether the order of the groups, which OpenCL leaves open, may decide that byte.
 bool may_race(const Split& split, std::size_t buffer, std::uint64_t offset) {
     return std::ranges::any_of(split.sharing.merges, [&](const Merge& merge) {
@@ -44,8 +51,12 @@ bool may_race(const Split& split, std::size_t buffer, std::uint64_t offset) {
 
 }  // namespace
 
-Verification::Verification(const Launch& launch, const ShareSubmitter& submitter)
-    : launch_(launch), submitter_(submitter), execution_(prerequisites_, {.may_block = true}) {
+Verification::Verification(const Launch& launch, const ShareSubmitter& submitter,
+                           CrowdedRun run_crowded)
+    : launch_(launch),
+      submitter_(submitter),
+      run_crowded_(std::move(run_crowded)),
+      execution_(prerequisites_, {.may_block = true}) {
     for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
         const Buffer* buffer = launch.arguments.list[index].buffer.get();
         if (buffer && launch.code->may_write_through(index)) {
@@ -56,7 +67,8 @@ Verification::Verification(const Launch& launch, const ShareSubmitter& submitter
 }
 
 std::unique_ptr<Verification> Verification::begin(const Launch& launch,
-                                                  const ShareSubmitter& submitter) {
+                                                  const ShareSubmitter& submitter,
+                                                  CrowdedRun run_crowded) {
     const auto decline = [&](std::string_view reason) {
         const std::string& name = launch.code->signature().name;
         if (is_first_report(name, Verdict::unverified)) {
@@ -67,11 +79,10 @@ std::unique_ptr<Verification> Verification::begin(const Launch& launch,
         return nullptr;
     };
     if (launch.code->summary().prints) return decline("it would print twice");
-    auto verification = std::make_unique<Verification>(launch, submitter);
+    auto verification = std::make_unique<Verification>(launch, submitter, std::move(run_crowded));
     verification->before_ = verification->current_outcome();
     try {
-        verification->reference_member_ = member_for_whole(launch, true);
-        verification->whole_.push_back(verification->run_whole(*verification->reference_member_));
+        verification->whole_.push_back(verification->run_whole(*member_for_whole(launch, true)));
     } catch (const ApiError& error) {
         verification->restore(verification->before_);
         return decline(error.what());
@@ -112,10 +123,15 @@ void Verification::wipe_copies_on(Member& member) {
     }
 }
 
-/// It trusts no footprint.
+/// It trusts no footprint, unless it must to fit.
 Verification::Outcome Verification::run_whole(Member& member) {
     const Share everything = share_of_everything(launch_, member.id());
     for (Storage* storage : submitter_.lock_order()) settle_on_host(*storage, {}, execution_);
+    const bool has_room = submitter_.finds_room_on(member, execution_);
+    Member& runner = has_room ? member : run_crowded_(member);
+    if (!reference_member_) reference_member_ = &runner;
+    if (!has_room) return current_outcome();
+
     submitter_.bring_data_now(everything, execution_);
     submitter_.submit_whole(member, execution_);
     const Share* submitted = &everything;
@@ -185,8 +201,15 @@ Verdict Verification::explain(const Split& split, const Outcome& result, Differe
         const Output& output = outputs_[difference.output];
         const Storages storages = storages_of(launch_);
         const auto buffer = std::ranges::find(storages, &output.storage) - storages.begin();
-        if (may_race(split, buffer, output.range.begin + difference.offset_bytes))
-            return Verdict::race;
+        const std::uint64_t offset = output.range.begin + difference.offset_bytes;
+        if (may_race(split, buffer, offset)) return Verdict::race;
+        // A total takes a part from each member, and so is no one member's.
+        const auto differs = [&](const Outcome& other) {
+            return !std::ranges::equal(bytes_of(other, difference.output),
+                                       bytes_of(whole_.front(), difference.output));
+        };
+        if (is_combined(split, buffer, offset) && std::ranges::any_of(whole_, differs))
+            return Verdict::members_differ;
         restore(before_);
         return compare(run_whole(*reference_member_), reference, Tolerance::last_bits)
                    ? Verdict::race

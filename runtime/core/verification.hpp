@@ -9,16 +9,21 @@ namespace yoke::runtime {
 /// `--verify` for one split launch. Hold the StorageLock throughout. Calls may block.
 class Verification {
 public:
+    /// Submits the launch whole where a member has no free room for all its buffers, and waits for
+    /// it. Returns the member that ran it, or throws ApiError.
+    using CrowdedRun = std::function<Member&(Member&)>;
+
     /// Runs the launch whole, keeps the result, and puts the buffers back. Null, with the reason
     /// logged, for a launch that cannot be run twice or whole.
     static std::unique_ptr<Verification> begin(const Launch& launch,
-                                               const ShareSubmitter& submitter);
+                                               const ShareSubmitter& submitter,
+                                               CrowdedRun run_crowded);
 
     /// Compares what the submitted shares leave, and reports. After a difference that is more than
     /// the last bits, the program goes on with the whole launch's result.
     void judge(const scheduler::Split& split);
 
-    Verification(const Launch& launch, const ShareSubmitter& submitter);
+    Verification(const Launch& launch, const ShareSubmitter& submitter, CrowdedRun run_crowded);
 
 private:
     /// An argument that the kernel may write through.
@@ -47,6 +52,7 @@ private:
 
     const Launch& launch_;
     const ShareSubmitter& submitter_;
+    CrowdedRun run_crowded_;
     Tickets prerequisites_;
     Execution execution_;  ///< Its own, so that the command's event follows the shares alone.
     std::vector<Output> outputs_;

@@ -149,6 +149,7 @@ TEST(Waiting, IsRuledOutByACounterOrByUnusedResults) {
              "for (int s = n; s > 0; s >>= 1) for (int j = s; j--;) q[j] = POLL;",
              "for (int j = 0, end = POLL; j < end; ++j) q[j] = POLL;",
              "for (int j = i; j >= 0; j = row[j]) atomic_inc(p + j);",
+             "if (row[i]) *(volatile global int*)q = 1;",
              "while (q[i] > 0) { SYNC q[i] -= row[row[i]]; }",
              "q[i] = 1; mem_fence(CLK_GLOBAL_MEM_FENCE); p[i] = 1;",
          }) {

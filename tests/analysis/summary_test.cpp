@@ -28,7 +28,7 @@ TEST(WholeReasons, NameTheCauseAndItsLine) {
         const char* prelude = "";
     } examples[] = {
         {"while (atomic_xchg(p, 1));", "atomic"},
-        {"*(volatile global int*)p = 1;", "volatile"},
+        {"p[1] = *(volatile global int*)p;", "volatile"},
         {"mem_fence(CLK_GLOBAL_MEM_FENCE); atomic_inc(p);", "mem_fence"},
         {"total += n;", "total", "global int total;"},
         {"__asm__ volatile(\"\");", "assembly"},

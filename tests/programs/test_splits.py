@@ -103,6 +103,16 @@ out = read(b, first)
         result, row = self.verify(UNLIKE_MEMBERS, body)
         self.assertEqual((result.stderr, row["verified"]), ("", {"rounding": 1}))
 
+    def test_verify_blames_the_members_for_a_total_of_their_roundings(self):
+        body = "atomic_add((global uint*)out, (uint)(1e7f * tgamma(sin(in[get_global_id(0)]))));"
+        _, row = self.verify(UNLIKE_MEMBERS, body)
+        self.assertEqual(row["verified"], {"members_differ": 1})
+
+    def test_verify_checks_a_launch_that_is_too_large_for_any_member(self):
+        capped = ("--members", "cpu:mem=256K,cpu:mem=256K", "--policy", "static", "--verify")
+        result, _, kernels = self.python(capped, SPARSE_PRODUCT + "check(); check()")
+        self.assertEqual((result.stderr, kernels["product"]["verified"]), ("", {"same": 2}))
+
     def test_verify_does_not_print_twice(self):
         result, row = self.verify(TWO_ENGINES, 'if (get_global_id(0) == 200) printf("once");')
         self.assertEqual((result.stdout, row["verified"]), ("once", {"unverified": 1}))
