@@ -94,7 +94,7 @@ private:
         std::vector<double> times;
         for (const size_t factor : {2, 4, 10}) {
             const double side =
-                std::sqrt(static_cast<double>(factor * options_.cap_bytes / sizeof(float)));
+                std::sqrt(static_cast<double>(factor * options_.cap_bytes) / sizeof(float));
             if (side * side > INT32_MAX)
                 throw std::runtime_error("the kernels need a cap under 800M");
             times.push_back(seconds_for_side(static_cast<size_t>(std::ceil(side / tile)) * tile));
@@ -133,7 +133,7 @@ private:
         const double seconds = warm_seconds([&] {
             launch(kernel.get(), {side, side}, {tile, tile});
         });
-        // An odd step of about an eighth of a row reaches every row and column.
+        // A step of just over an eighth of a row drifts across the columns.
         check(c.get(), side * side, side / 8 + 1, [side](size_t i) {
             float sum = 0;
             for (size_t p = 0; p < side; ++p)

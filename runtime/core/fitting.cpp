@@ -42,6 +42,7 @@ Range touched_part(Range range, const BufferAccess& access) {
 
 std::vector<Range> footprint_windows(const Launch& launch, const Share& share) {
     std::vector<Range> windows;
+    windows.reserve(share.accesses.size());
     for (const auto& [needed, written] : share.accesses)
         windows.push_back(hull(needed.hull(), written.hull()));
     std::vector<Range> own(windows.size());

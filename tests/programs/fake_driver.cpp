@@ -75,7 +75,8 @@ std::atomic<size_t> live_bytes{0};
 cl_mem allocate_within_limit(cl_context context, cl_mem_flags flags, size_t size, void* host,
                              cl_int* code) {
     const size_t own_bytes = flags & CL_MEM_USE_HOST_PTR ? 0 : size;
-    if ((live_bytes += own_bytes) > std::stoull(std::getenv("FAKE_DRIVER_MEMORY"))) {
+    if (live_bytes.fetch_add(own_bytes) + own_bytes >
+        std::stoull(std::getenv("FAKE_DRIVER_MEMORY"))) {
         live_bytes -= own_bytes;
         return fail_to_allocate(context, flags, size, host, code);
     }

@@ -74,6 +74,7 @@ public:
 
     std::vector<size_t> slot_counts() const {
         std::vector<size_t> counts;
+        counts.reserve(plan.passages.size());
         for (const Passage& passage : plan.passages) counts.push_back(passage.slot_count);
         return counts;
     }
