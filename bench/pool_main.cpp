@@ -110,8 +110,12 @@ private:
         const auto n = static_cast<cl_int>(side);
         const OwnedKernel kernel =
             make_kernel(stencil_source, "heat_2d", in.get(), out.get(), n, n, 0.25F);
+        // Every size is timed over about as many cells, since one small launch is mostly noise.
+        const size_t steps =
+            std::max<size_t>(40 * options_.cap_bytes / sizeof(float) / (side * side), 1);
         const double seconds = warm_seconds([&] {
-            launch(kernel.get(), {side, side}, {tile, tile});
+            for (size_t step = 0; step < steps; ++step)
+                launch(kernel.get(), {side, side}, {tile, tile});
         });
         check(out.get(), side * side, 1, [side](size_t i) {
             const size_t x = i % side;
@@ -120,7 +124,7 @@ private:
                     input(1, i - side * (y > 0)) + input(1, i + side * (y + 1 < side))) /
                    4;
         });
-        return seconds / std::pow(static_cast<double>(side), 2);
+        return seconds / static_cast<double>(steps * side * side);
     }
 
     double time_product(const char* name, size_t side) {

@@ -125,13 +125,15 @@ std::optional<std::uint64_t> Reservation::choose_windows_for(Part& part) {
     return wanted_bytes;
 }
 
-/// The launch's own copies go last. Other views of them may be what takes the room.
+/// False if the capacity is no longer enough.
 bool Reservation::make_room(Member& member, std::uint64_t size_bytes) const {
     Ledger& ledger = ledger_of(member);
     while (ledger.room_bytes() < size_bytes) {
-        if (!residents().evict_one(member, storages_) && !residents().evict_one(member, {})) {
-            return ledger.wait_for_room(size_bytes);
-        }
+        if (ledger.capacity_bytes() < size_bytes) return false;
+        // The launch's own copies go last: other views of them may be what takes the room.
+        if (residents().evict_one(member, storages_) || residents().evict_one(member, {})) continue;
+        // What is left is another thread's, and is about to end or to become a copy that can go.
+        ledger.wait_briefly();
     }
     return true;
 }

@@ -48,6 +48,7 @@ public:
         if (const std::string_view obstacle = split_->is_queue ? run_chunks() : run_shares();
             !obstacle.empty())
             return obstacle;
+        for (const Share* share : refused_) run_on_lead_instead(*share);
         if (!verification_) reservation_.release();
         if (is_measured_ && refused_.empty()) measure();
         if (facts_ && refused_.empty())
@@ -137,7 +138,6 @@ private:
             execution_.submitted().clear();
             return shares_conflicted;
         }
-        for (const Share* share : refused_) run_on_lead_instead(*share);
         return {};
     }
 

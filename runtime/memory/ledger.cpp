@@ -9,8 +9,6 @@ namespace {
 
 /// Another process may have taken the memory, and may give it back.
 constexpr std::uint64_t lowering_lasts_ns = 60'000'000'000;
-/// Leases that no eviction can end belong to commands that are about to finish.
-constexpr std::chrono::seconds patience_for_leases{2};
 constexpr std::size_t quick_sweep_count = 32;
 
 bool is_for_lack_of_memory(cl_int code) {
@@ -182,14 +180,9 @@ void Ledger::take_back(Lease& lease) {
     lease_ended_.notify_all();
 }
 
-bool Ledger::wait_for_room(std::uint64_t size_bytes) {
+void Ledger::wait_briefly() {
     std::unique_lock lock(mutex_);
-    if (lease_ended_.wait_for(lock, patience_for_leases,
-                              [&] { return free_room() >= size_bytes || leased_bytes_ == 0; })) {
-        return free_room() >= size_bytes;
-    }
-    lower_capacity(free_room());
-    return false;
+    lease_ended_.wait_for(lock, std::chrono::milliseconds(1));
 }
 
 void Ledger::lock() {

@@ -11,7 +11,7 @@ namespace yoke::runtime {
 class Ledger;
 
 /// An allocation, which counts against its member's capacity until the lease and the work noted in
-/// it have both ended. It may be empty.
+/// it have both ended. It may be empty. Whoever holds one outside a Storage must not lock a ledger.
 class Lease {
 public:
     Lease() = default;
@@ -69,9 +69,8 @@ public:
     Lease charge(std::uint64_t size_bytes, const Execution& execution,
                  const std::function<std::unique_ptr<Allocation>()>& make);
 
-    /// Waits for other threads' leases to end. If that takes too long, it lowers the capacity to
-    /// the room that there is and returns false.
-    [[nodiscard]] bool wait_for_room(std::uint64_t size_bytes);
+    /// Waits until some lease ends, but only for a moment.
+    void wait_briefly();
 
     /// Makes all free room the calling thread's, so that nobody takes what it evicts for. Lock
     /// ledgers in the members' order, and with no storage locked.

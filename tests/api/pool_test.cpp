@@ -264,6 +264,20 @@ TEST_F(Pool, ThreadsThatCrowdEachOtherOutLoseNothing) {
     });
 }
 
+TEST_F(Pool, ALaunchEvictsCopiesThatOtherThreadsAreJustMaking) {
+    bytes_sent_within_caps([](auto queue) {
+        const std::jthread filler([](const std::stop_token& stop) {
+            const Queue own = make_queue();
+            std::array<Buffer, 8> kept;
+            for (size_t i = 0; !stop.stop_requested(); ++i) {
+                kept[i % kept.size()] = make_buffer(cap_bytes / 8 + 4 * (i % 100));
+                wait(fill(own, kept[i % kept.size()], 1));
+            }
+        });
+        for (int round = 0; round < 300; ++round) crowd_out(queue);
+    });
+}
+
 TEST_F(Pool, ALaunchThatFitsNowhereFailsAndLosesNothing) {
     bytes_sent_within_caps([](auto queue) {
         const Words indices = random_words(large_words, 1);
