@@ -35,7 +35,7 @@ bool members_exist(const runtime::Settings& settings) {
 }
 
 /// Otherwise the user would learn of it only when the program has ended.
-void check_stats_folder(const std::filesystem::path& file) {
+void check_writable(const char* setting, const std::filesystem::path& file) {
     const std::string folder = file.parent_path();
     if (file.empty() || folder.find("%p") != folder.npos) return;
     std::error_code error;
@@ -46,7 +46,7 @@ void check_stats_folder(const std::filesystem::path& file) {
     }
     if (!problem) return;
     throw std::invalid_argument(
-        fmt::format("YOKE_STATS (--stats): cannot write {}: {}", file.string(), problem));
+        fmt::format("{}: cannot write {}: {}", setting, file.string(), problem));
 }
 
 }  // namespace
@@ -59,7 +59,8 @@ bool named_hardware_exists(const runtime::Settings& settings) {
 
 int run_command(std::span<char*> command, const Variables& from_flags) {
     const runtime::Settings settings = adopt_settings(from_flags);
-    check_stats_folder(settings.stats_file);
+    check_writable("YOKE_STATS (--stats)", settings.stats_file);
+    check_writable("YOKE_TRACE (--trace)", settings.trace_file);
     if (!named_hardware_exists(settings)) return usage_status;
 
     set_variables(platform_variables(from_flags, settings));

@@ -7,10 +7,11 @@ yoke_library(yoke_support
     SOURCES support/error.cpp support/host_copier.cpp support/host_memory.cpp support/log.cpp
             support/directive_file.cpp support/member_list.cpp support/process.cpp
             support/settings.cpp support/signal_handlers.cpp support/page_toucher.cpp
+            support/emulation.cpp support/trace_file.cpp
             support/policy_choice.cpp support/vendor_list.cpp support/worker_pool.cpp
     USES yoke_opencl_headers yoke_abseil_headers yoke_native yoke_scheduler fmt::fmt TBB::tbb
          Threads::Threads)
-target_link_libraries(yoke_support PRIVATE spdlog::spdlog)
+target_link_libraries(yoke_support PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json)
 target_compile_definitions(yoke_support PUBLIC YOKE_VERSION="${PROJECT_VERSION}")
 
 yoke_library(yoke_members
@@ -21,6 +22,8 @@ yoke_library(yoke_members
             members/engine/engine_lane.cpp members/engine/engine_member.cpp
             members/engine/engine_objects.cpp members/engine/engine_profile.cpp
             members/engine/engine_thread.cpp members/engine/group_runner.cpp
+            members/emulator.cpp members/trace/event_writer.cpp members/trace/recorder.cpp
+            members/trace/spans.cpp
     USES yoke_support yoke_host_functions ${CMAKE_DL_LIBS})
 
 yoke_library(yoke_memory
@@ -42,7 +45,7 @@ yoke_library(yoke_core
             core/fitting.cpp core/overflow.cpp core/reservation.cpp core/stream_run.cpp
             core/windowed_call.cpp
             core/balancer.cpp core/chunk_queue.cpp core/dealing.cpp core/policy_plugin.cpp
-            core/profile_file.cpp core/index_reader.cpp
+            core/profile_file.cpp core/index_reader.cpp core/tracing.cpp
             core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 

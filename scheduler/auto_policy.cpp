@@ -97,13 +97,16 @@ Proposal AutoPolicy::propose(double work_items, double now_seconds) {
     work_items_ = work_items;
     const std::string_view reason = reason_to_stay_whole();
     total_work_items_ += work_items;
-    if (!reason.empty()) return {{}, reason, timing_is_due(now_seconds)};
+    if (!reason.empty()) {
+        const double seconds = lead_items_per_second_ > 0 ? work_items / lead_items_per_second_ : 0;
+        return {{}, reason, timing_is_due(now_seconds), seconds};
+    }
 
     std::vector<MemberWeight> best = best_weights();
     if (weights_.empty() || seconds_for(best) < rebalance_ratio * seconds_for(weights_)) {
         weights_ = std::move(best);
     }
-    return {weights_, {}, false};
+    return {weights_, {}, false, seconds_for(weights_)};
 }
 
 bool AutoPolicy::accept(double move_seconds) {

@@ -15,7 +15,8 @@ inline constexpr std::string_view too_short_to_split = "it is too short to gain 
 struct Proposal {
     std::vector<MemberWeight> weights;
     std::string_view whole_reason;
-    bool wants_timing = false;  ///< Whether to time the whole launch, and report it.
+    bool wants_timing = false;     ///< Whether to time the whole launch, and report it.
+    double predicted_seconds = 0;  ///< Without moving data. Zero if there is no estimate.
 };
 
 /// How one share of a proposed launch went.

@@ -1,6 +1,7 @@
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/info.hpp"
 #include "runtime/core/command_graph.hpp"
+#include "runtime/core/tracing.hpp"
 
 namespace yoke::runtime::api {
 namespace {
@@ -30,6 +31,7 @@ cl_int CL_API_CALL wait_for_events(cl_uint count, const cl_event* handles) noexc
             require(&events[i]->context() == &events[0]->context(), CL_INVALID_CONTEXT,
                     "the events belong to different contexts");
         }
+        const trace::Wait wait({.name = "events", .events = events});
         // Later events' queues should run while the first is waited for.
         for (cl_uint i = 1; i < count; ++i) {
             Queue* queue = events[i]->queue();

@@ -3,6 +3,7 @@
 #include "runtime/api/enqueue.hpp"
 #include "runtime/api/rectangle.hpp"
 #include "runtime/api/transfer.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/memory/transfers.hpp"
 
 namespace yoke::runtime::api {
@@ -99,6 +100,8 @@ cl_int CL_API_CALL enqueue_fill_image(cl_command_queue queue, cl_mem handle, con
         std::memcpy(fill.colour.data(), colour, sizeof fill.colour);
         call.submit({CL_COMMAND_FILL_IMAGE},
                     make_work([image = ref_to(image), fill](Execution& execution) {
+                        trace::note_access(image->storage(), fill.extent, fill.layout,
+                                           trace::Access::write);
                         return fill_image(image->storage(), fill, execution);
                     }));
     });

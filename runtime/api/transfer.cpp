@@ -4,6 +4,7 @@
 
 #include "runtime/api/enqueue.hpp"
 #include "runtime/api/rectangle.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/memory/transfers.hpp"
 
 namespace yoke::runtime::api {
@@ -102,6 +103,8 @@ cl_int CL_API_CALL enqueue_fill(cl_command_queue queue, cl_mem handle, const voi
         auto fill = [buffer = ref_to(buffer), range,
                      bytes = SmallVector<std::byte, 16>(first, first + pattern_size)](
                         Execution& execution) {
+            trace::note_access(buffer->storage(), {range.size()}, {range.begin},
+                               trace::Access::write);
             return fill_buffer(buffer->storage(), range, bytes, execution);
         };
         call.submit({CL_COMMAND_FILL_BUFFER}, size == 0 ? no_work() : make_work(std::move(fill)));
@@ -117,6 +120,7 @@ std::unique_ptr<Work> host_transfer(Buffer& buffer, const Block& block, void* ho
     require(host, CL_INVALID_VALUE, "the host pointer is null");
     if (block.extent.width_bytes == 0) return no_work();
     return make_work([buffer = ref_to(buffer), block, host](Execution& execution) {
+        trace::note_access(buffer->storage(), block.extent, block.buffer, trace::Access::read);
         return read_buffer(buffer->storage(), block, static_cast<std::byte*>(host), execution);
     });
 }
@@ -126,6 +130,7 @@ std::unique_ptr<Work> host_transfer(Buffer& buffer, const Block& block, const vo
     require(host, CL_INVALID_VALUE, "the host pointer is null");
     if (block.extent.width_bytes == 0) return no_work();
     return make_work([buffer = ref_to(buffer), block, host](Execution& execution) {
+        trace::note_access(buffer->storage(), block.extent, block.buffer, trace::Access::write);
         return write_buffer(buffer->storage(), block, static_cast<const std::byte*>(host),
                             execution);
     });
@@ -137,6 +142,8 @@ std::unique_ptr<Work> copy_work(Buffer& source, Buffer& target, const Block& blo
             "the source and the target share bytes");
     return make_work(
         [source = ref_to(source), target = ref_to(target), block](Execution& execution) {
+            trace::note_access(source->storage(), block.extent, block.buffer, trace::Access::read);
+            trace::note_access(target->storage(), block.extent, block.other, trace::Access::write);
             return copy_buffer(source->storage(), target->storage(), block, execution);
         });
 }

@@ -1,5 +1,6 @@
 #include "runtime/core/buffer.hpp"
 
+#include "runtime/core/tracing.hpp"
 #include "runtime/memory/transfers.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/process.hpp"
@@ -51,6 +52,7 @@ Buffer::Buffer(Context& context, cl_mem_flags flags, std::uint64_t size_bytes, v
     auto* bytes = static_cast<std::byte*>(host_pointer);
     storage_ = std::make_shared<Storage>(context.machine().team, size_bytes,
                                          flags & CL_MEM_USE_HOST_PTR ? bytes : nullptr);
+    if (bytes) trace::note_buffer("initialise", *storage_);
     if (flags & CL_MEM_COPY_HOST_PTR) {
         initialise_buffer(*storage_, scheduler::Block::linear(range_, 0), bytes);
     }
@@ -70,7 +72,10 @@ Buffer::Buffer(Context& context, std::shared_ptr<Storage> storage, cl_mem_flags 
       range_{0, storage_->size_bytes()},
       flags_(flags),
       properties_(std::move(properties)),
-      image_(std::make_unique<ImageShape>(*storage_->image())) {}
+      image_(std::make_unique<ImageShape>(*storage_->image())) {
+    if (flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR))
+        trace::note_buffer("initialise", *storage_);
+}
 
 Buffer::Buffer(Buffer& parent, const ImageShape& image, cl_mem_flags flags,
                std::vector<cl_mem_properties> properties)
@@ -81,6 +86,7 @@ Buffer::Buffer(Buffer& parent, const ImageShape& image, cl_mem_flags flags,
 
 Buffer::~Buffer() {
     withdraw_handle();
+    if (!parent_) trace::note_buffer("release", *storage_);
     views_.clear();
     // Members keep their own memory until they have done with it, but know nothing of ours.
     const bool is_owed_a_wait =

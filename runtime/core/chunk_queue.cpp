@@ -3,6 +3,7 @@
 #include <future>
 #include <list>
 
+#include "runtime/core/tracing.hpp"
 #include "runtime/memory/excerpt.hpp"
 #include "runtime/support/error.hpp"
 
@@ -68,6 +69,7 @@ private:
     }
 
     Ticket submit(Share share, Member& member) {
+        const trace::CommandScope scope(traced_command_);
         share.member = member.id();
         Tickets none;
         Execution own(none, execution_.options());
@@ -84,6 +86,7 @@ private:
 
         const Ticket& ticket = own.submitted().back();
         ticket.lane->flush();
+        trace::note_share(share);
         ran_.shares.push_back({share.member, share.groups, {}});
         return execution_.submitted().emplace_back(ticket);
     }
@@ -94,6 +97,7 @@ private:
     std::mutex mutex_;  ///< Stands for the StorageLock among the feeders.
     std::list<const Share*> waiting_;
     Split ran_;
+    trace::CommandRecord* traced_command_ = trace::current_command();
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <utility>
 
+#include "runtime/core/tracing.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/process.hpp"
 #include "runtime/support/worker_pool.hpp"
@@ -45,17 +46,21 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
                                  std::unique_ptr<Work> work) {
     require(!drivers_are_gone(), CL_OUT_OF_RESOURCES, "the process is exiting");
     if (queue.pacer_.is_mark_due()) keep_pace(queue);
-    const Execution::Options options{.lane_slot = queue.lane_slot(),
-                                     .timed = queue.profiles() || queue.context().machine().stats,
-                                     .wants_signals = request.wants_event,
-                                     .may_block = request.blocking,
-                                     .caller_waits = request.blocking};
+    const std::uint64_t number = trace::is_on() ? trace::adopt_command(queue, request, work) : 0;
+    const trace::Wait wait({.name = request.blocking ? "command" : "", .command = number});
+    const Execution::Options options{
+        .lane_slot = queue.lane_slot(),
+        .timed = queue.profiles() || trace::is_on() || queue.context().machine().stats,
+        .wants_signals = request.wants_event,
+        .may_block = request.blocking,
+        .caller_waits = request.blocking};
 
-    Ref<Event> event = request.wants_event ? std::make_shared<Event>(queue, request.type) : nullptr;
+    Ref<Event> event =
+        request.wants_event ? std::make_shared<Event>(queue, request.type, number) : nullptr;
     const bool is_simple = queue.is_in_order() && request.waits.empty() && !request.blocking;
     if (is_simple && run_directly(queue, *work, options, event.get())) return event;
 
-    if (!event) event = std::make_shared<Event>(queue, request.type);
+    if (!event) event = std::make_shared<Event>(queue, request.type, number);
     const bool is_in_doubt = work->is_in_doubt();
     const auto command = std::make_shared<Command>(Command{event, std::move(work), options});
     bool is_ready = false;
@@ -95,6 +100,7 @@ void CommandGraph::keep_pace(Queue& queue) {
     for (Ticket& ticket : mark.tickets.list()) ticket.ensure_signal();
     Pacer::Mark earlier = queue.pacer_.exchange(std::move(mark));
     lock.unlock();
+    const trace::Wait wait({"pace", &queue});
     earlier.wait();
 }
 
@@ -279,6 +285,7 @@ void CommandGraph::flush(Queue& queue) {
 }
 
 void CommandGraph::finish(Queue& queue) {
+    const trace::Wait wait({"finish", &queue});
     std::unique_lock lock(queue.mutex_);
     if (queue.unresolved_fence_ || !queue.unresolved_.empty()) {
         std::vector<Ref<Event>> unresolved(queue.unresolved_.begin(), queue.unresolved_.end());

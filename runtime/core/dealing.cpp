@@ -2,6 +2,7 @@
 
 #include "runtime/core/balancer.hpp"
 #include "runtime/core/launch_plan.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/memory/ledger.hpp"
 
 namespace yoke::runtime {
@@ -57,6 +58,7 @@ Placement deal_chunks(const Launch& launch, const Placement& even) {
     const auto facts = std::make_shared<const LaunchFacts>(facts_of(launch, even));
     Chunks chunks = launch.code->machine().balancer->plan(*facts);
     if (chunks.empty()) return {nullptr, {"the policy's plan was refused", true}};
+    trace::note_plan(chunks, even.split->axis);
 
     Placement placement{.reason = {"the policy's chunks all went to one member"}, .facts = facts};
     if (!is_one_for_each_member(chunks)) {

@@ -27,7 +27,8 @@ Event::Event(Context& context) : context_(ref_to(context)), type_(CL_COMMAND_USE
     context.count_open_user_event(1);
 }
 
-Event::Event(Queue& queue, cl_command_type type) : queue_(ref_to(queue)), type_(type) {
+Event::Event(Queue& queue, cl_command_type type, std::uint64_t trace_number)
+    : queue_(ref_to(queue)), type_(type), trace_number_(trace_number) {
     if (queue.profiles()) host_times_.queued_ns = host_time_ns();
 }
 

@@ -44,11 +44,13 @@ public:
     };
 
     explicit Event(Context& context);  ///< A user event.
-    Event(Queue& queue, cl_command_type type);
+    Event(Queue& queue, cl_command_type type, std::uint64_t trace_number);
 
     Context& context() const;
     Queue* queue() const { return queue_.get(); }
     cl_command_type type() const { return type_; }
+    /// Of its command. Zero for a user event, and without a trace.
+    std::uint64_t trace_number() const { return trace_number_; }
 
     /// As CL_EVENT_COMMAND_EXECUTION_STATUS.
     cl_int status() const;
@@ -83,6 +85,7 @@ private:
     Ref<Context> context_;  ///< Of a user event.
     Ref<Queue> queue_;
     cl_command_type type_;
+    std::uint64_t trace_number_ = 0;
 
     // Written by the graph under its lock, before `resolved_`.
     std::atomic<bool> resolved_{false};

@@ -1,6 +1,7 @@
 #include "runtime/core/kernel_code.hpp"
 
 #include "compiler/summary/footprint.hpp"
+#include "runtime/members/trace/spans.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/worker_pool.hpp"
 
@@ -40,6 +41,7 @@ void KernelCode::note_unwritten_arguments(const compiler::KernelSummary& summary
 }
 
 const compiler::KernelSummary& KernelCode::summary() {
+    const trace::HostSpan span(trace::HostWork::analysis, signature_.name);
     return summary_.get([this] {
         compiler::KernelSummary found =
             machine().compiler.analyse(executable_.compiled(), signature_.name);
@@ -72,6 +74,7 @@ void KernelCode::forbid_splits(const Member& member, std::string_view failure) {
 
 Member& KernelCode::home() {
     return *home_.get([this] {
+        const trace::HostSpan span(trace::HostWork::build, signature_.name);
         const Team& team = machine().team;
         const auto can_run = [this](Member& member) {
             const MemberKernel* kernel = kernel_on(member, Variant::whole);

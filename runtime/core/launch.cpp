@@ -3,6 +3,7 @@
 #include "runtime/core/overflow.hpp"
 #include "runtime/core/reservation.hpp"
 #include "runtime/core/split_run.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
@@ -20,6 +21,7 @@ public:
     }
 
     bool run(Execution& execution) override {
+        trace::note_launch(launch_);
         const bool may_block = execution.options().may_block;
         if (!placement_) placement_ = place_launch(launch_, may_block);
         if (!placement_ || (placement_->split && !may_block)) return false;
@@ -92,7 +94,8 @@ private:
             const bool is_spread = found.split->shares.size() > 1;
             if (!is_spread) {
                 placement_->wants_timing &= found.split->shares.front().member == member.id();
-                if (reservation.run_alone(found.split)) return;
+                if (reservation.run_alone(found.split))
+                    return trace::note_share(found.split->shares.front());
                 continue;
             }
             reservation.release();
@@ -140,10 +143,13 @@ private:
 
         const MemberWeight only[] = {{member.id(), 1}};
         const PlanCache::Plan plan = plan_launch(launch_, *summary, only);
+        trace::note_share(plan->shares.front());
         return is_sole_user ? without_gaps(plan->shares.front()) : plan->shares.front();
     }
 
     void record(Execution& execution) const {
+        trace::note_decision(execution, placement_->split ? "" : placement_->reason.text,
+                             placement_->predicted_seconds);
         if (Stats* stats = machine().stats.get()) {
             stats->note_launch(name(), execution.submitted(), placement_->reason);
         }

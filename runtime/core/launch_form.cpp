@@ -1,6 +1,7 @@
 #include "runtime/core/launch_form.hpp"
 
 #include "runtime/members/sampler_state.hpp"
+#include "runtime/members/trace/spans.hpp"
 #include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime {
@@ -59,6 +60,8 @@ compiler::Specialisation form_of(const Launch& launch) {
 
 std::optional<bool> has_code_on(Member& member, const Launch& launch, Variant variant, bool waits) {
     if (!waits && !launch.code->is_ready_on(member, variant)) return std::nullopt;
+    std::optional<trace::HostSpan> span;
+    if (waits) span.emplace(trace::HostWork::build, launch.code->signature().name);
     MemberKernel* kernel = launch.code->kernel_on(member, variant);
     if (!kernel || !kernel->is_specialised()) return kernel != nullptr;
 

@@ -6,10 +6,12 @@
 #include <fstream>
 #include <sstream>
 
+#include "runtime/core/tracing.hpp"
 #include "runtime/members/device_language.hpp"
 #include "runtime/members/engine/engine_member.hpp"
 #include "runtime/members/engine/engine_profile.hpp"
 #include "runtime/members/survey.hpp"
+#include "runtime/members/trace/recorder.hpp"
 #include "runtime/members/vendor_member.hpp"
 #include "runtime/support/process.hpp"
 #include "runtime/support/signal_handlers.hpp"
@@ -76,8 +78,9 @@ void settle_before_exit() {
     reaper().wait_until_idle(deadline);
 }
 
-/// It asks drivers for times, and their thread-local state on the exiting thread is gone by now.
-void write_stats() {
+/// These ask drivers for times, and their thread-local state on the exiting thread is gone by now.
+void write_records() {
+    trace::stop(std::chrono::steady_clock::now() + exit_patience);
     if (machine().balancer) machine().balancer->save_profile();
     if (!machine().stats) return;
     workers().post([] { machine().stats->write(machine().team); });
@@ -140,7 +143,8 @@ Machine* start_machine(const Settings& settings) {
          settings.directives},
         std::move(balancer),
         settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
-    watch_process(settle_before_exit, write_stats);
+    trace::start_for(*started);
+    watch_process(settle_before_exit, write_records);
     return started;
 }
 

@@ -1,5 +1,6 @@
 #include "runtime/core/mapping.hpp"
 
+#include "runtime/core/tracing.hpp"
 #include "runtime/memory/coherence.hpp"
 #include "runtime/memory/transfers.hpp"
 
@@ -10,6 +11,7 @@ using scheduler::Region;
 
 bool migrate(Buffer& buffer, bool to_host, Execution& execution) {
     Storage& storage = buffer.storage();
+    trace::note_access(storage, {buffer.size_bytes()}, {buffer.range().begin}, trace::Access::read);
     const std::array storages{&storage};
     const StorageLock lock(storages, execution);
     if (!lock) return false;
@@ -34,6 +36,9 @@ std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping,
         const Region region = covering_region(mapping.extent, mapping.layout);
         const std::uint64_t size_bytes = mapping.extent.size_bytes();
         Storage& storage = buffer->storage();
+        const auto for_writing = keeps_contents ? trace::Access::read_write : trace::Access::write;
+        trace::note_access(storage, mapping.extent, mapping.layout,
+                           mapping.for_writing ? for_writing : trace::Access::read);
         const std::array storages{&storage};
         const StorageLock lock(storages, execution);
         if (!lock) return false;
@@ -62,6 +67,8 @@ std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping,
 std::unique_ptr<Work> unmap_work(Buffer& buffer, const Buffer::Mapping& mapping) {
     return make_work([buffer = ref_to(buffer), mapping](Execution& execution) {
         Storage& storage = buffer->storage();
+        trace::note_access(storage, mapping.extent, mapping.layout,
+                           mapping.for_writing ? trace::Access::write : trace::Access::read);
         const std::array storages{&storage};
         const StorageLock lock(storages, execution);
         if (!lock || !execution.follow_prerequisites()) return false;

@@ -165,10 +165,14 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
 
     scheduler::Proposal proposal = code.history().propose(launch.work_items());
     if (proposal.weights.empty()) {
-        return Placement{nullptr, {proposal.whole_reason}, proposal.wants_timing};
+        return Placement{.reason = {proposal.whole_reason},
+                         .wants_timing = proposal.wants_timing,
+                         .predicted_seconds = proposal.predicted_seconds};
     }
-    return try_split(launch, std::move(proposal.weights), false)
-        .value_or(whole("other members were still preparing it"));
+    Placement placement = try_split(launch, std::move(proposal.weights), false)
+                              .value_or(whole("other members were still preparing it"));
+    if (placement.split) placement.predicted_seconds = proposal.predicted_seconds;
+    return placement;
 }
 
 Placement place_by(const Launch& launch, Weights weights) {

@@ -19,7 +19,8 @@ struct Placement {
     std::vector<scheduler::MemberWeight> weights;  ///< Those that the split was planned with.
     bool is_for_capacity = false;  ///< It is no wish of the policy's, which learns nothing from it.
     std::shared_ptr<const scheduler::LaunchFacts>
-        facts;  ///< What the Balancer was told, if it dealt the split.
+        facts;                     ///< What the Balancer was told, if it dealt the split.
+    double predicted_seconds = 0;  ///< By the policy. Zero if it has no estimate.
 };
 
 /// Asks the policy, and checks that its wish is safe and that the members can meet it. Nothing if

@@ -1,6 +1,7 @@
 #include "runtime/core/program.hpp"
 
 #include "runtime/core/kernel_code.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/text.hpp"
 
@@ -98,6 +99,7 @@ cl_int Program::link(const std::string& options, const std::vector<BuildState>& 
 }
 
 cl_int Program::run(const Step& step, const std::string& options) {
+    const trace::Wait wait({"build"});
     BuildState outcome{.status = CL_BUILD_IN_PROGRESS, .options = options, .binary = loaded_};
     {
         const std::scoped_lock lock(mutex_);

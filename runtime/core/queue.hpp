@@ -28,6 +28,8 @@ public:
     bool profiles() const { return (properties_ & CL_QUEUE_PROFILING_ENABLE) != 0; }
     bool is_in_order() const { return (properties_ & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) == 0; }
     std::size_t lane_slot() const { return lane_slot_; }
+    /// Never reused, unlike an address.
+    std::uint64_t serial() const { return serial_; }
     CallbackCount& undelivered_callbacks() { return undelivered_callbacks_; }
 
     /// Keeps a failure that happened after its call had returned. A program that does not look at
@@ -42,6 +44,8 @@ private:
     /// All the resolved commands are complete when these are done.
     const Tickets& latest_tickets() const { return is_in_order() ? fence_tickets_ : issued_; }
 
+    inline static std::atomic<std::uint64_t> next_serial_{1};
+    std::uint64_t serial_ = next_serial_.fetch_add(1, std::memory_order_relaxed);
     Ref<Context> context_;
     std::atomic<cl_command_queue_properties> properties_;
     std::vector<cl_queue_properties> property_list_;

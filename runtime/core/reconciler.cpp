@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "runtime/members/trace/spans.hpp"
+
 namespace yoke::runtime {
 
 using namespace scheduler;
@@ -20,6 +22,7 @@ Reconciler::Reconciler(const Launch& launch, const Split& split, Execution& exec
 
 void Reconciler::prepare() {
     if (!split_.sharing.interact) return;
+    const trace::HostSpan span(trace::HostWork::merge);
     for (std::size_t buffer = 0; buffer < storages_.size(); ++buffer) {
         // An upload may still be reading bytes of the host copy that a share is about to write.
         settle_on_host(*storages_[buffer], {}, execution_);
@@ -64,6 +67,7 @@ bool Reconciler::finish() {
     shares.add(execution_.submitted());
     shares.wait();
 
+    const trace::HostSpan span(trace::HostWork::merge);
     if (has_conflict()) {
         for (const auto& [region, bytes] : saved_) bytes.put_back(region);
         return false;

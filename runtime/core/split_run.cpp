@@ -6,6 +6,7 @@
 #include "runtime/core/overflow.hpp"
 #include "runtime/core/reconciler.hpp"
 #include "runtime/core/reservation.hpp"
+#include "runtime/core/tracing.hpp"
 #include "runtime/core/verification.hpp"
 #include "runtime/support/error.hpp"
 
@@ -138,6 +139,9 @@ private:
             execution_.submitted().clear();
             return shares_conflicted;
         }
+        for (const Share& share : split_->shares) {
+            if (std::ranges::count(refused_, &share) == 0) trace::note_share(share);
+        }
         return {};
     }
 
@@ -165,6 +169,7 @@ private:
         share.member = machine().team.lead_id;
         for (BufferAccess& access : share.accesses)
             access.needed = unite(access.needed, access.written);
+        trace::note_share(share);
         require(reservation_.run_alone(std::make_shared<Split>(Split{{std::move(share)}})),
                 CL_MEM_OBJECT_ALLOCATION_FAILURE,
                 "the lead has no room for a share that another member refused");

@@ -1,12 +1,11 @@
 #include "runtime/core/stats.hpp"
 
-#include <unistd.h>
-
 #include <cstring>
 #include <fstream>
 #include <nlohmann/json.hpp>
 
 #include "runtime/support/log.hpp"
+#include "runtime/support/process.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -16,12 +15,6 @@ constexpr std::size_t launches_between_collections = 256;
 
 constexpr const char* verdict_names[] = {"same",           "rounding", "unverified",
                                          "members_differ", "race",     "wrong"};
-
-std::string with_process_id(std::string path) {
-    const std::string id = std::to_string(getpid());
-    for (std::size_t at = 0; (at = path.find("%p", at)) != path.npos;) path.replace(at, 2, id);
-    return path;
-}
 
 }  // namespace
 

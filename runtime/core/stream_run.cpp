@@ -155,6 +155,7 @@ void StreamRun::pass_on(const Ticket& slice) {
 }
 
 void StreamRun::feed() {
+    const trace::CommandScope scope(traced_command_);
     const std::vector<GroupBox>& slices = stream_.plan.slices;
     for (std::size_t slice = 1; slice < slices.size() && load_slots(slice); ++slice) {
         pass_on(lane_->submit(call_->operation_for(slices[slice]), {}, true));
@@ -173,6 +174,7 @@ void StreamRun::download(Channel& channel, std::size_t slice) {
 }
 
 void StreamRun::drain() {
+    const trace::CommandScope scope(traced_command_);
     std::unique_lock lock(mutex_);
     while (drained_slices_ < stream_.plan.slices.size()) {
         changed_.wait(lock, [this] { return is_aborted_ || !submitted_.empty(); });

@@ -3,6 +3,7 @@
 #include <condition_variable>
 
 #include "runtime/core/windowed_call.hpp"
+#include "runtime/members/trace/spans.hpp"
 
 namespace yoke::runtime {
 
@@ -70,6 +71,7 @@ private:
     std::size_t ticket_index_ = 0;
     Ticket last_ticket_;
     TimeSpan times_;
+    trace::CommandRecord* traced_command_ = trace::current_command();
 
     std::mutex mutex_;
     std::condition_variable changed_;

@@ -5,6 +5,7 @@
 
 #include "runtime/core/launch_form.hpp"
 #include "runtime/core/placement.hpp"
+#include "runtime/members/trace/spans.hpp"
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
@@ -69,6 +70,7 @@ Verification::Verification(const Launch& launch, const ShareSubmitter& submitter
 std::unique_ptr<Verification> Verification::begin(const Launch& launch,
                                                   const ShareSubmitter& submitter,
                                                   CrowdedRun run_crowded) {
+    const trace::HostSpan span(trace::HostWork::verify);
     const auto decline = [&](std::string_view reason) {
         const std::string& name = launch.code->signature().name;
         if (is_first_report(name, Verdict::unverified)) {
@@ -160,6 +162,7 @@ std::optional<Verification::Difference> Verification::compare(const Outcome& res
 }
 
 void Verification::judge(const Split& split) {
+    const trace::HostSpan span(trace::HostWork::verify);
     const Outcome result = current_outcome();
     std::optional<Difference> difference = compare(result, whole_, Tolerance::last_bits);
     if (!difference) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/members/member.hpp"
+#include "runtime/members/trace/spans.hpp"
 #include "runtime/support/process.hpp"
 
 namespace yoke::runtime {
@@ -73,8 +74,9 @@ void Ticket::ensure_signal() {
 }
 
 Ticket Lane::submit(const Operation& operation, const Signals& after, bool wants_signal) {
+    const bool is_traced = trace::is_on() && !std::holds_alternative<operation::Marker>(operation);
     const auto pass_on = [&](const Operation& moved) {
-        return enqueue(moved, after, wants_signal);
+        return enqueue(moved, after, wants_signal || is_traced);
     };
     const FromOrigins<decltype(pass_on)> start{operation, pass_on};
     Ticket ticket{this};
@@ -90,6 +92,7 @@ Ticket Lane::submit(const Operation& operation, const Signals& after, bool wants
         submitted_.store(ticket.sequence, std::memory_order_release);
     }
     count_traffic(operation);
+    if (is_traced) trace::note_operation(operation, ticket);
     return ticket;
 }
 

@@ -94,6 +94,7 @@ protected:
 
 private:
     friend struct Ticket;
+    friend class EmulatedLane;
 
     void note_done(std::uint64_t sequence);
     void count_traffic(const Operation& operation);

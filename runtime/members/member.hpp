@@ -8,6 +8,7 @@
 #include "runtime/members/device_profile.hpp"
 #include "runtime/members/lane.hpp"
 #include "runtime/members/pending_reads.hpp"
+#include "runtime/support/emulation.hpp"
 #include "runtime/support/lazy.hpp"
 #include "scheduler/ids.hpp"
 
@@ -27,6 +28,7 @@ struct MemberOptions {
     double weight = 1;
     unsigned threads = 0;              ///< Of the CPU engine. Zero for one a core.
     std::uint64_t capacity_bytes = 0;  ///< Zero if the user set no cap.
+    Emulation emulation;
 };
 
 /// How much of its own memory a member may be asked for. Its driver needs some too.
@@ -51,7 +53,9 @@ inline constexpr std::size_t lane_slots = 8;
 class Member {
 public:
     Member(DeviceProfile profile, MemberOptions options)
-        : profile_(std::move(profile)), options_(std::move(options)) {}
+        : profile_(std::move(profile)), options_(std::move(options)) {
+        profile_.peak_rate /= options_.emulation.slow;
+    }
     virtual ~Member() = default;
 
     scheduler::MemberId id() const { return options_.id; }

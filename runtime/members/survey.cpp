@@ -73,10 +73,12 @@ void add_member(MemberChoice& choice, const Survey& survey, std::size_t device,
     choice.members.push_back(
         {device,
          {static_cast<scheduler::MemberId>(index), name, request.private_memory, request.weight,
-          request.threads, request.capacity_bytes}});
-    if (profile.peak_rate > survey.devices[choice.members[choice.lead].device].profile.peak_rate) {
+          request.threads, request.capacity_bytes, request.emulation}});
+    const auto peak_rate = [&](const ChosenMember& member) {
+        return survey.devices[member.device].profile.peak_rate / member.options.emulation.slow;
+    };
+    if (peak_rate(choice.members.back()) > peak_rate(choice.members[choice.lead]))
         choice.lead = index;
-    }
 }
 
 /// An empty name matches the default members. Returns whether any device matched.

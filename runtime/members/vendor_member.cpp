@@ -1,5 +1,7 @@
 #include "runtime/members/vendor_member.hpp"
 
+#include "runtime/members/emulator.hpp"
+#include "runtime/members/trace/spans.hpp"
 #include "runtime/members/vendor_images.hpp"
 #include "runtime/members/vendor_lane.hpp"
 #include "runtime/support/log.hpp"
@@ -21,7 +23,11 @@ public:
         : Member(device.profile, std::move(options)), device_(device) {}
 
     std::unique_ptr<Lane> make_lane(bool timed) override {
-        return std::make_unique<VendorLane>(*this, device_, context(), clock_, timed);
+        auto lane = std::make_unique<VendorLane>(*this, device_, context(), clock_,
+                                                 timed || emulator_ || trace::is_on());
+        if (!emulator_) return lane;
+        const std::shared_ptr<Lane> real = std::move(lane);
+        return emulator_->make_lane({real, real, real});
     }
 
     bool shares_host_memory() override {
@@ -111,6 +117,7 @@ private:
     Lazy<std::unique_ptr<VendorImages>> images_;
     Lazy<bool> works_in_place_;
     DeviceClock clock_;
+    std::unique_ptr<Emulator> emulator_ = make_emulator(options().emulation);
 };
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/members/trace/spans.hpp"
 #include "runtime/support/host_copier.hpp"
 
 namespace yoke::runtime {
@@ -37,6 +38,7 @@ StagingRing::StagingRing(Member& member, Lane& lane)
 // Two copies are under way at a time, so that threads stay busy while this one calls the member.
 
 void StagingRing::upload(Allocation& target, std::span<const Block> blocks, const std::byte* host) {
+    const trace::HostSpan span(trace::HostWork::staging);
     const std::vector<Block> slices = slices_of(blocks);
     std::array<Ticket, slot_count> transfers;
     std::array<BackgroundCopy, 2> copies;
@@ -61,6 +63,7 @@ void StagingRing::upload(Allocation& target, std::span<const Block> blocks, cons
 }
 
 void StagingRing::download(Allocation& source, std::span<const Block> blocks, std::byte* host) {
+    const trace::HostSpan span(trace::HostWork::staging);
     const std::vector<Block> slices = slices_of(blocks);
     std::array<Ticket, slot_count> transfers;
     std::array<BackgroundCopy, 2> copies;

@@ -12,14 +12,13 @@
 namespace yoke::runtime {
 namespace {
 
-double parse_weight(std::string_view text) {
-    double weight = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), weight);
-    if (error != std::errc{} || end != text.end() || !(weight >= 1e-9 && weight <= 1e9)) {
-        throw std::invalid_argument(
-            fmt::format("'{}' is not a weight; give a positive number from 1e-9 to 1e9", text));
+double parse_real(std::string_view text, double least, double most, std::string_view wanted) {
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+    if (error != std::errc{} || end != text.end() || !(value >= least && value <= most)) {
+        throw std::invalid_argument(fmt::format("'{}' is not {}", text, wanted));
     }
-    return weight;
+    return value;
 }
 
 unsigned parse_threads(std::string_view text) {
@@ -32,7 +31,7 @@ unsigned parse_threads(std::string_view text) {
     return threads;
 }
 
-std::uint64_t parse_capacity(std::string_view text) {
+std::uint64_t parse_size(std::string_view key, std::string_view text) {
     constexpr std::string_view suffixes = "kmgt";
     double size = 0;
     const auto [end, error] =
@@ -43,9 +42,9 @@ std::uint64_t parse_capacity(std::string_view text) {
     if (error != std::errc{} || (!unit.empty() && power == suffixes.npos) ||
         !(size >= 0x1p14 && size <= 0x1p50)) {
         throw std::invalid_argument(
-            fmt::format("'{}' is not a size for mem=; give bytes, or a number and K, M, G or T, "
+            fmt::format("'{}' is not a size for {}=; give bytes, or a number and K, M, G or T, "
                         "from 16K to 1024T",
-                        text));
+                        text, key));
     }
     return static_cast<std::uint64_t>(size);
 }
@@ -55,18 +54,25 @@ void apply_key(MemberRequest& request, std::string_view option) {
     const std::string_view key = trimmed(option.substr(0, equals));
     const std::string_view value = equals == option.npos ? "" : trimmed(option.substr(equals + 1));
     if (key == "weight") {
-        request.weight = parse_weight(value);
+        request.weight =
+            parse_real(value, 1e-9, 1e9, "a weight; give a positive number from 1e-9 to 1e9");
     } else if (key == "threads") {
         request.threads = parse_threads(value);
     } else if (key == "mem") {
-        request.capacity_bytes = parse_capacity(value);
+        request.capacity_bytes = parse_size(key, value);
+        request.private_memory = true;
+    } else if (key == "slow") {
+        request.emulation.slow =
+            parse_real(value, 1, 1e6, "a factor for slow=; give a number from 1 to 1e6");
+    } else if (key == "link") {
+        request.emulation.link_bytes_per_second = static_cast<double>(parse_size(key, value));
         request.private_memory = true;
     } else if (key == "memory" && value == "private") {
         request.private_memory = true;
     } else {
         throw std::invalid_argument(fmt::format(
-            "'{}' is not a member key; the keys are mem=SIZE, memory=private, threads=COUNT and "
-            "weight=NUMBER",
+            "'{}' is not a member key; the keys are link=SIZE, mem=SIZE, memory=private, "
+            "slow=FACTOR, threads=COUNT and weight=NUMBER",
             option));
     }
 }

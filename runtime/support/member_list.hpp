@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/support/emulation.hpp"
+
 namespace yoke::runtime {
 
 /// One entry of `--members`.
@@ -14,6 +16,7 @@ struct MemberRequest {
     double weight = 1;
     unsigned threads = 0;              ///< Zero if not given.
     std::uint64_t capacity_bytes = 0;  ///< Zero if not given.
+    Emulation emulation;
 
     bool operator==(const MemberRequest&) const = default;
 };

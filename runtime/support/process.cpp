@@ -62,4 +62,10 @@ bool drivers_are_gone() {
     return exited.load(std::memory_order_relaxed) || is_forked_child();
 }
 
+std::string with_process_id(std::string path) {
+    const std::string id = std::to_string(getpid());
+    for (std::size_t at = 0; (at = path.find("%p", at)) != path.npos;) path.replace(at, 2, id);
+    return path;
+}
+
 }  // namespace yoke::runtime

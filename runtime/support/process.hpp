@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+
 namespace yoke::runtime {
 
 /// Starts to watch for fork and exit. Call it once, after the drivers are loaded, so that `at_exit`
@@ -20,5 +22,8 @@ bool drivers_are_going();
 
 /// True once drivers may have shut down, and can be given no more work.
 bool drivers_are_gone();
+
+/// Replaces each `%p` by the process id.
+std::string with_process_id(std::string path);
 
 }  // namespace yoke::runtime

@@ -61,7 +61,7 @@ constexpr SettingDeclaration declarations[] = {
      "'yoke devices', "
      "or part of a platform, device or library name. Keys: mem=SIZE, memory=private, "
      "threads=COUNT, "
-     "weight=NUMBER. "
+     "weight=NUMBER, and to emulate a slower machine slow=FACTOR and link=SIZE a second. "
      "Default: the CPU engine and every device that is not a CPU",
      [] { return std::string(); },
      [](std::string_view value, Settings& settings) {
@@ -88,6 +88,13 @@ constexpr SettingDeclaration declarations[] = {
      [] { return std::string(); },
      [](std::string_view value, Settings& settings) {
          settings.stats_file = absolute_path(value);
+     }},
+    {"YOKE_TRACE", "--trace", "FILE",
+     "Write a timeline of members, links and decisions to FILE, for Perfetto. %p stands for the "
+     "process id",
+     [] { return std::string(); },
+     [](std::string_view value, Settings& settings) {
+         settings.trace_file = absolute_path(value);
      }},
     {"YOKE_DIRECTIVES", "--directives", "FILE",
      "Take from FILE the ranges that kernels read and write, where analysis cannot see them",

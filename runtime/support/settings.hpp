@@ -21,6 +21,7 @@ struct Settings {
     PolicyChoice policy_choice;  ///< The same in full.
     bool verifies = false;
     std::filesystem::path stats_file;  ///< Empty for none.
+    std::filesystem::path trace_file;  ///< Empty for none.
     std::vector<std::string> vendors;  ///< Libraries, `.icd` files and folders.
     std::filesystem::path cache_folder;
     std::vector<compiler::Directive> directives;

@@ -3,8 +3,10 @@
 import json
 import os
 import subprocess
+import sys
 import tempfile
 import unittest
+from collections import defaultdict
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -15,6 +17,21 @@ WORKLOADS = BUILD / "bin/yoke-workloads"
 EXAMPLES = BUILD / "bin/examples"
 POCL = "libpocl.so.2"
 THREE_WAYS = ("--members", "pocl,pocl,pocl", "--policy", "static")
+
+# The start of a PyOpenCL script.
+PROLOGUE = """
+import numpy as np, pyopencl as cl
+context = cl.Context(cl.get_platforms()[0].get_devices())
+queue = cl.CommandQueue(context)
+def buffer(values):
+    return cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
+def read(source, like):
+    values = np.empty_like(like)
+    cl.enqueue_copy(queue, values, source)
+    return values
+def kernel(source):
+    return cl.Program(context, source).build().all_kernels()[0]
+"""
 
 
 def run(*command, cwd=None, **variables):
@@ -59,6 +76,16 @@ class ProgramTest(unittest.TestCase):
         result = self.succeed(YOKE, "run", *options, "--stats", file, "--", *command, **variables)
         stats = json.loads(file.read_text())
         return result, stats["members"], {kernel["name"]: kernel for kernel in stats["kernels"]}
+
+    def traced(self, options: tuple[str, ...], script: str) -> dict[str, list[dict]]:
+        """Runs a PyOpenCL script. Returns its events by category or else name, in order of time."""
+        file = self.folder / "trace.json"
+        command = (sys.executable, "-c", PROLOGUE + script)
+        self.succeed(YOKE, "run", *options, "--trace", file, "--", *command)
+        events = defaultdict(list)
+        for event in sorted(json.loads(file.read_text()), key=lambda event: event.get("ts", 0)):
+            events[event.get("cat", event["name"])].append(event)
+        return events
 
     def assert_regular_kernels_split(self, kernels):
         listed = json.loads(self.succeed(WORKLOADS, "--list", "--json").stdout)["workloads"]

@@ -2,24 +2,10 @@
 
 import sys
 
-from harness import ProgramTest
+from harness import PROLOGUE, ProgramTest
 
 TWO_ENGINES = ("--members", "cpu,cpu", "--policy", "static")
 UNLIKE_MEMBERS = ("--members", "cpu,libpocl", "--policy", "static")
-
-PROLOGUE = """
-import numpy as np, pyopencl as cl
-context = cl.Context(cl.get_platforms()[0].get_devices())
-queue = cl.CommandQueue(context)
-def buffer(values):
-    return cl.Buffer(context, cl.mem_flags.COPY_HOST_PTR, hostbuf=values)
-def read(source, like):
-    values = np.empty_like(like)
-    cl.enqueue_copy(queue, values, source)
-    return values
-def kernel(source):
-    return cl.Program(context, source).build().all_kernels()[0]
-"""
 
 # A band of nine entries a row. `shift` moves it, in place, between launches.
 ROWS = 1 << 14

@@ -27,6 +27,14 @@ TEST(MemberList, ACapIsInBinaryUnitsAndMakesMemoryPrivate) {
                             MemberRequest{"0", true, 1, 0, 20000}));
 }
 
+TEST(MemberList, ALinkNeedsPrivateMemoryAndSlownessDoesNot) {
+    EXPECT_THAT(
+        parse_member_list("cpu:slow=2.5,gpu:link=8G:slow=1e6"),
+        ElementsAre(
+            MemberRequest{.name = "cpu", .emulation = {2.5, 0}},
+            MemberRequest{.name = "gpu", .private_memory = true, .emulation = {1e6, 0x1p33}}));
+}
+
 TEST(MemberList, ANameGivenTwiceMakesBothPrivate) {
     EXPECT_THAT(parse_member_list("pocl,gpu,PoCL"),
                 ElementsAre(MemberRequest{"pocl", true}, MemberRequest{"gpu", false},
@@ -48,6 +56,12 @@ TEST(MemberList, RefusalsNameTheCause) {
                                                          {"gpu:mem=infM", "not a size"},
                                                          {"gpu:mem=", "not a size"},
                                                          {"gpu:mem=99999999999T", "to 1024T"},
+                                                         {"gpu:slow=0.5", "from 1 to 1e6"},
+                                                         {"gpu:slow=2e6", "from 1 to 1e6"},
+                                                         {"gpu:slow=nan", "'nan'"},
+                                                         {"gpu:slow", "for slow="},
+                                                         {"gpu:link=0", "for link="},
+                                                         {"gpu:link=8GB", "'8gb'"},
                                                          {"gpu:speed=3", "'speed=3'"},
                                                          {too_many, "limit is 62"}};
     for (const auto& entry : cases) {
@@ -127,6 +141,15 @@ TEST(ChooseMembers, ByDefaultTheEngineReplacesOtherCpusAndTheFastestLeads) {
     ASSERT_EQ(choice.members.size(), 3U);
     EXPECT_EQ(choice.members[2].options.name, "Engine");
     EXPECT_EQ(choice.members[choice.lead].options.name, "RTX 4090");
+}
+
+TEST(ChooseMembers, ASlowedMemberLeadsOnlyIfItIsStillTheFastest) {
+    const auto lead_of = [](const char* list) {
+        return choose_members(invented_machine(), parse_member_list(list)).lead;
+    };
+    EXPECT_EQ(lead_of("cpu:slow=1.01,cpu"), 1U);
+    EXPECT_EQ(lead_of("3060,4090:slow=4"), 1U);
+    EXPECT_EQ(lead_of("3060,4090:slow=6"), 0U);
 }
 
 TEST(ChooseMembers, MatchesKindsIndicesAndPartsOfNames) {

@@ -61,8 +61,12 @@ void add_argument(EngineLaunch& launch, const BoundArgument& argument) {
 
 }  // namespace
 
-std::shared_ptr<Signal> EngineLane::enqueue(const Operation& operation, const Signals&,
+std::shared_ptr<Signal> EngineLane::enqueue(const Operation& operation, const Signals& after,
                                             bool wants_signal) {
+    for (const auto& earlier : after) {
+        if (has_other_threads_ && earlier->status() != CL_COMPLETE)
+            thread_.post({[earlier] { earlier->wait(); }});
+    }
     const SignalRef signal = wants_signal ? std::make_shared<EngineSignal>() : nullptr;
     std::visit([&](const auto& kind) { start(kind, signal); }, operation);
     if (is_blocking(operation)) finish_member();

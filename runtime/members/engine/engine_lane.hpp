@@ -8,8 +8,10 @@ namespace yoke::runtime {
 /// Turns operations into tasks for the engine's thread. A tiny one runs at once instead.
 class EngineLane final : public Lane {
 public:
-    EngineLane(Member& member, EngineThread& thread, GroupRunner& runner)
-        : Lane(member), thread_(thread), runner_(runner) {}
+    /// If the member `has_other_threads`, the thread's order alone does not satisfy dependencies.
+    EngineLane(Member& member, EngineThread& thread, GroupRunner& runner,
+               bool has_other_threads = false)
+        : Lane(member), thread_(thread), runner_(runner), has_other_threads_(has_other_threads) {}
 
 private:
     using SignalRef = std::shared_ptr<EngineSignal>;
@@ -32,6 +34,7 @@ private:
 
     EngineThread& thread_;
     GroupRunner& runner_;
+    bool has_other_threads_;
     std::atomic<std::uint64_t> last_task_{0};
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/members/engine/engine_member.hpp"
 
+#include "runtime/members/emulator.hpp"
 #include "runtime/members/engine/engine_lane.hpp"
 #include "runtime/members/engine/engine_profile.hpp"
 
@@ -29,7 +30,14 @@ public:
           runner_(profile().compute_units) {}
 
     std::unique_ptr<Lane> make_lane(bool) override {
-        return std::make_unique<EngineLane>(*this, thread_, runner_);
+        if (!emulator_) return std::make_unique<EngineLane>(*this, thread_, runner_);
+        const bool has_link = options().emulation.link_bytes_per_second > 0;
+        const auto lane_on = [&](EngineThread& thread) {
+            return std::make_shared<EngineLane>(*this, thread, runner_, has_link);
+        };
+        const std::shared_ptr<Lane> own = lane_on(thread_);
+        if (!has_link) return emulator_->make_lane({own, own, own});
+        return emulator_->make_lane({own, lane_on(upload_thread_), lane_on(download_thread_)});
     }
 
     bool shares_host_memory() override { return !options().private_memory; }
@@ -69,6 +77,10 @@ private:
     NativeCompiler compile_;
     GroupRunner runner_;
     EngineThread thread_;
+    std::unique_ptr<Emulator> emulator_ = make_emulator(options().emulation);
+    // An emulated link's copies must not queue with the kernels. Threads start on first use.
+    EngineThread upload_thread_;
+    EngineThread download_thread_;
 };
 
 }  // namespace

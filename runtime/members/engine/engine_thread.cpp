@@ -25,7 +25,7 @@ void spin_until(auto&& is_over) {
 void EngineSignal::wait() {
     spin_until([this] { return status() != CL_SUBMITTED; });
     status_.wait(CL_SUBMITTED, std::memory_order_acquire);
-    require(status() == CL_COMPLETE, CL_OUT_OF_RESOURCES, "a command failed in the CPU engine");
+    require(status() == CL_COMPLETE, CL_OUT_OF_RESOURCES, "a command failed while a member ran it");
 }
 
 void EngineSignal::when_ended(std::function<void()> action) {

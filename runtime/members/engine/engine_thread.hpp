@@ -11,7 +11,7 @@
 namespace yoke::runtime {
 
 /// Tells how one of the engine's operations went.
-class EngineSignal final : public Signal {
+class EngineSignal : public Signal {
 public:
     cl_int status() override { return status_.load(std::memory_order_acquire); }
     void wait() override;
