@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/members/vendor_images.hpp"
 #include "runtime/support/log.hpp"
 
 namespace yoke::runtime {
@@ -233,26 +234,55 @@ void VendorCalls::copy_linear(const Allocation& source, const Allocation& target
     });
 }
 
+void VendorCalls::copy_packed(const Allocation& image, const PixelBox& box, cl_mem buffer,
+                              std::uint64_t offset, bool into_image) {
+    if (image.image()->type == CL_MEM_OBJECT_IMAGE1D_ARRAY && box.origin[1] + box.size[1] > 1) {
+        copy_layers(image, box, buffer, offset, into_image);
+    } else if (into_image) {
+        call(api_.clEnqueueCopyBufferToImage, buffer, handle_of(image), offset, box.origin.data(),
+             box.size.data());
+    } else {
+        call(api_.clEnqueueCopyImageToBuffer, handle_of(image), buffer, box.origin.data(),
+             box.size.data(), offset);
+    }
+}
+
+/// NVIDIA's driver (580) copies only a 1D array's first layer to or from a buffer.
+void VendorCalls::copy_layers(const Allocation& image, const PixelBox& box, cl_mem buffer,
+                              std::uint64_t offset, bool into_image) {
+    const PixelBox row{.size = {box.size[0], 1, 1}};
+    ImageShape shape = *image.image();
+    shape.layout.size = row.size;
+    const auto spare = VendorImages(device_, context_).allocate(shape);
+    const auto copy = [&](const Allocation& source, const Triple& from, const Allocation& target,
+                          const Triple& to) {
+        call(api_.clEnqueueCopyImage, handle_of(source), handle_of(target), from.data(), to.data(),
+             row.size.data());
+    };
+    for (Triple layer = box.origin; layer[1] < box.origin[1] + box.size[1]; ++layer[1]) {
+        if (!into_image) copy(image, layer, *spare, row.origin);
+        copy_packed(*spare, row, buffer, offset, into_image);
+        if (into_image) copy(*spare, row.origin, image, layer);
+        offset += shape.extent().width_bytes;
+    }
+}
+
 void VendorCalls::copy_with_image(const Allocation& image, const Allocation& buffer,
                                   const Block& block, bool into_image) {
     for (const PixelBox& box : pixel_boxes(*image.image(), block)) {
         // Drivers copy only to and from pixels without gaps, so others pass through a spare buffer.
         const Extent extent = image.image()->extent_of(box.size);
         const Block packing{extent, box.other, packed(extent)};
-        // NVIDIA's (580) also wants a 1D array's to start at a multiple of their size.
-        const bool is_aligned = box.other.offset % image.image()->layout.pixel_bytes == 0;
-        const auto spare = !is_aligned || simplified(packing).extent.row_count() > 1
+        const auto spare = simplified(packing).extent.row_count() > 1
                                ? create_vendor_buffer(device_, context_, extent.size_bytes())
                                : nullptr;
         cl_mem linear = handle_of(spare ? *spare : buffer);
         const std::uint64_t offset = spare ? 0 : box.other.offset;
         if (into_image) {
             if (spare) copy_linear(buffer, *spare, packing);
-            call(api_.clEnqueueCopyBufferToImage, linear, handle_of(image), offset,
-                 box.origin.data(), box.size.data());
+            copy_packed(image, box, linear, offset, true);
         } else {
-            call(api_.clEnqueueCopyImageToBuffer, handle_of(image), linear, box.origin.data(),
-                 box.size.data(), offset);
+            copy_packed(image, box, linear, offset, false);
             if (spare) copy_linear(*spare, buffer, reversed(packing));
         }
     }

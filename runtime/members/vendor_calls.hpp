@@ -38,6 +38,10 @@ private:
                   auto* host, cl_bool blocking);
     void copy_linear(const Allocation& source, const Allocation& target,
                      const scheduler::Block& block);
+    void copy_packed(const Allocation& image, const PixelBox& box, cl_mem buffer,
+                     std::uint64_t offset, bool into_image);
+    void copy_layers(const Allocation& image, const PixelBox& box, cl_mem buffer,
+                     std::uint64_t offset, bool into_image);
     /// The block's `buffer` end is the image's.
     void copy_with_image(const Allocation& image, const Allocation& buffer,
                          const scheduler::Block& block, bool into_image);
