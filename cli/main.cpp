@@ -48,7 +48,9 @@ void add_explain_options(CLI::App& command, ExplainRequest& request) {
 }
 
 void add_compare_options(CLI::App& command, CompareRequest& request) {
-    for (const char* own : {"--policy", "--stats"}) command.remove_option(command.get_option(own));
+    for (const char* own : {"--policy", "--stats", "--trace"}) {
+        command.remove_option(command.get_option(own));
+    }
     command
         .add_option("--policies", request.policies, "The policies, each as for yoke run --policy")
         ->type_name("A,B,...")

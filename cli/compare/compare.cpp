@@ -188,7 +188,7 @@ int present(const Comparison& comparison, const std::optional<OutputFile>& csv) 
 int compare_policies(const CompareRequest& request, std::span<char*> command,
                      const Variables& from_flags) {
     Variables variables = from_flags;
-    variables["YOKE_STATS"] = variables["YOKE_POLICY"] = "";
+    variables["YOKE_STATS"] = variables["YOKE_TRACE"] = variables["YOKE_POLICY"] = "";
     const runtime::Settings settings = adopt_settings(variables);
     std::vector<Contender> contenders = checked_contenders(request.policies, variables);
     std::optional<OutputFile> csv;

@@ -5,6 +5,7 @@ import json
 import os
 import pty
 import shlex
+import shutil
 import signal
 import statistics
 import subprocess
@@ -20,7 +21,7 @@ def statistics_of(*busy_ms):
 
 # Stands for a program of two processes, and notes how it was run.
 PRETEND = f"""
-echo "$YOKE_POLICY ${{YOKE_STATS:+stats}}" >> log
+echo "$YOKE_POLICY ${{YOKE_STATS:+stats}} $YOKE_TRACE" >> log
 echo "$YOKE_CACHE_DIR" >> caches
 if [ -n "$YOKE_STATS" ]; then
     echo {statistics_of(30, 0)} > "${{YOKE_STATS%/*}}/1.json"
@@ -56,7 +57,7 @@ class Compare(ProgramTest):
         self.assertRegex(result.stdout, r"\nsingle +1 .* 50% .*B +0 of 2\n")
 
     def test_policies_take_turns_and_timed_runs_keep_no_statistics(self):
-        result = self.compare(PRETEND, "--runs", "3", YOKE_STATS="mine.json")
+        result = self.compare(PRETEND, "--runs", "3", YOKE_STATS="mine", YOKE_TRACE="mine")
         timed = ["static", "single", "single", "static", "static", "single"]
         self.assertEqual(self.lines("log"), ["static stats", "single stats"] * 2 + timed)
         self.assertRegex(result.stderr, r"^(\[\d+/10\] [^\r\x1b\n]+s\n){10}$")
@@ -74,14 +75,33 @@ class Compare(ProgramTest):
         self.compare(PRETEND, "--cache-dir", "shared")
         self.assertEqual(set(self.lines("caches")), {str(self.folder.resolve() / "shared")})
 
+    def test_policies_keep_their_parameters_and_stay_text(self):
+        policies = ["dynamic:chunks=32"]
+        for start in "=+-@":
+            (self.folder / start).mkdir()
+            shutil.copy(EXAMPLES / "halves_policy.so", self.folder / start / "mine.so")
+            policies.append(f'{start}/mine.so:"a";\x1b[2J')
+        command = self.command(PRETEND, "--runs", "1", policies=",".join(policies))
+        result = self.succeed(*command, cwd=self.folder)
+        self.assertNotIn("\x1b", result.stdout + result.stderr)
+        self.assertEqual(
+            [row["policy"] for row in self.rows()],
+            [policies[0], *(f"'{start}" + r'/mine.so:"a";\x1b[2J' for start in "=+-@")],
+        )
+        self.assertEqual(self.lines("log")[0], "dynamic:chunks=32 stats")
+        self.assertIn(str(self.folder.resolve() / "=/mine.so:"), self.lines("log")[1])
+
     def test_a_bad_request_runs_nothing(self):
         for options, policies, words in (
             ((), "auto,fastest", "fastest"),
+            ((), "auto,dynamic:chunks=0", "entry 2"),
+            ((), "auto,./absent.so", "absent.so"),
             ((), "auto,,single", "empty"),
             ((), "auto,\x1b[2J", "\\x1b[2J"),
             (("--runs", "0"), "auto", "--runs"),
             (("--members", "nothing-like-it"), "auto", "nothing-like-it"),
             (("--stats", "file"), "auto", "--stats"),
+            (("--trace", "file"), "auto", "--trace"),
         ):
             command = self.command(PRETEND, *options, policies=policies)
             self.refuse(*command, saying=[words], cwd=self.folder)

@@ -5,7 +5,7 @@ import json
 import random
 from html.parser import HTMLParser
 
-from harness import YOKE, ProgramTest, run
+from harness import EXAMPLES, YOKE, ProgramTest, run
 
 FIRST_MEMBER_TRACK = 2
 END = {"ph": "M", "name": "yoke_end", "args": {"end_us": 1000}}
@@ -91,6 +91,20 @@ class Report(ProgramTest):
         steps = page.data["kernels"][0]["steps"]
         self.assertEqual([step["shares"] for step in steps], [[0.5, 0.5], [1, 0]])
         self.assertEqual([span[0] for span in page.data["spans"]], [1, 2, 2, 5, 6, 7])
+
+    def test_agrees_with_the_statistics_of_a_real_run(self):
+        options = ("--members", "cpu,cpu", "--policy", "static", "--trace", self.trace)
+        _, members, kernels = self.on_yoke(options, EXAMPLES / "heat")
+        self.assertEqual(self.succeed(YOKE, "report", self.trace).stderr, "")
+        data = Page(self.html.read_text()).data
+        self.assertEqual(
+            [(one["uploads"]["bytes"], one["downloads"]["bytes"]) for one in data["members"]],
+            [(one["bytes_in"], one["bytes_out"]) for one in members],
+        )
+        self.assertEqual(
+            {data["labels"][one["label"]]: one["total"]["split"] for one in data["kernels"]},
+            {name: one["split_launches"] for name, one in kernels.items()},
+        )
 
     def test_names_stay_text_and_the_page_loads_nothing(self):
         name = '</script><!--<img src=x onerror=alert(1)>{data}"\\\x1b]0;\x07\x9b\u202e\né\0'
