@@ -9,8 +9,9 @@ function emptyTracks() {
         { name: "Program waits", kind: "host", isFirst: true },
         { name: "Host work", kind: "host" },
     ];
-    for (const member of data.members) {
-        tracks.push({ name: member.name, kind: "work", isFirst: true });
+    for (const [index, member] of data.members.entries()) {
+        // Twins' names differ only at the end, which may not fit.
+        tracks.push({ name: `${index} ${member.name}`, kind: "work", isFirst: true });
         for (const kind of ["upload", "download"]) tracks.push({ name: kind, kind, member });
     }
     return tracks.map((track) => ({ ...track, spans: [] }));
@@ -190,7 +191,7 @@ class Timeline {
         const style = getComputedStyle(canvas);
         this.colour = (name) => style.getPropertyValue(`--${name}`);
         this.width = canvas.clientWidth;
-        this.gutter = clamp(this.width / 4, 70, 140);
+        this.gutter = clamp(this.width / 5, 80, 190);
         canvas.width = Math.round(this.width * devicePixelRatio);
         canvas.height = Math.round(this.height * devicePixelRatio);
         pen.scale(devicePixelRatio, devicePixelRatio);
@@ -258,7 +259,7 @@ class Timeline {
             this.pen.fillRect(
                 left,
                 bottom - height,
-                width > 4 ? width - 1 : Math.max(width, 0.6),
+                width > 4 ? width - 1 : Math.max(width, 0.3),
                 height,
             );
             if (width < 36 || span.count > 1) continue;
