@@ -58,7 +58,9 @@ class Policies(ProgramTest):
 
     def test_a_plug_in_decides_who_runs_what(self):
         total = sum(self.groups("static"))
-        fixed = "chunks[0] = (struct yoke_chunk){all / 4, all, 0}; chunks[1] = (struct yoke_chunk){0, all / 4, 1}; return 2;"
+        fixed = """chunks[0] = (struct yoke_chunk){all / 4, all, 0};
+        chunks[1] = (struct yoke_chunk){0, all / 4, 1};
+        return 2;"""
         self.assertEqual(self.groups(self.plugin(fixed)), [total - total // 4, total // 4])
         sixth = total * 6 // 8 - total * 5 // 8
         queued = """for (int i = 0; i < 8; ++i)
