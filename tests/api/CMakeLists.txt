@@ -31,6 +31,7 @@ yoke_api_test(three_private pocl,pocl,pocl static)
 yoke_api_test(shared_and_private cpu,libpocl,pocl:memory=private static)
 yoke_api_test(four_members cpu:weight=2,pocl,pocl,pocl static --gtest_filter=Merge*:Irregular*)
 yoke_api_test(five_engines cpu,cpu:weight=3,cpu,cpu,cpu static --gtest_filter=Merge*:Irregular*)
+yoke_api_test(chunks cpu,cpu,cpu dynamic --gtest_filter=CommandModel*:Generated*:Irregular*:Stress*)
 yoke_api_test(emulated cpu:link=4G,libpocl:slow=1.5:link=4G static)
 
 # The same for the tests that match a filter, on members with little memory.
