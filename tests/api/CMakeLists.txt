@@ -36,6 +36,10 @@ yoke_api_test(emulated cpu:link=4G,libpocl:slow=1.5:link=4G static)
 
 # The same for the tests that match a filter, on members with little memory.
 function(yoke_capped_test name members policy filter)
+    if(YOKE_SANITIZE)
+        # A sanitizer's shadow memory would count as the buffers'.
+        string(APPEND filter "-*DoNotPileUp*")
+    endif()
     yoke_api_test(${name} ${members} ${policy})
     set_property(TEST api_${name} APPEND PROPERTY
         ENVIRONMENT API_TESTS_ARE_CAPPED=1 "GTEST_FILTER=${filter}")

@@ -12,6 +12,7 @@ using Merges = std::vector<Merge>;
 /// Takes each share's footprint in one buffer.
 Sharing judge(const std::vector<BufferFootprint>& footprints) {
     std::vector<std::vector<BufferFootprint>> shares;
+    shares.reserve(footprints.size());
     for (const BufferFootprint& footprint : footprints) shares.push_back({footprint});
     return judge_sharing(shares, std::vector<std::string>{"data"});
 }
