@@ -18,10 +18,14 @@ constexpr const char* source =
 #include "pool_kernels.cl.inc"
     ;
 
+cl_program pool_program() {
+    static const Program program = build(source);
+    return program;
+}
+
 template <class... Arguments>
 Kernel pool_kernel(const char* name, const Arguments&... arguments) {
-    static const cl_program program = (new Program(build(source)))->get();
-    Kernel kernel = create(clCreateKernel, program, name);
+    Kernel kernel = create(clCreateKernel, pool_program(), name);
     set_arguments(kernel, arguments...);
     return kernel;
 }
