@@ -202,8 +202,8 @@ Verdict Verification::explain(const Split& split, const Outcome& result, Differe
     if (const auto unexplained = compare(result, whole_, Tolerance::last_bits)) {
         difference = *unexplained;
         const Output& output = outputs_[difference.output];
-        const Storages storages = storages_of(launch_);
-        const auto buffer = std::ranges::find(storages, &output.storage) - storages.begin();
+        const std::size_t buffer =
+            index_in(storages_of(launch_), *launch_.arguments.list[output.argument].buffer);
         const std::uint64_t offset = output.range.begin + difference.offset_bytes;
         if (may_race(split, buffer, offset)) return Verdict::race;
         // A total takes a part from each member, and so is no one member's.
