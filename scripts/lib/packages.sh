@@ -7,9 +7,9 @@ build_packages=(
     clang-16 llvm-16-dev libclang-16-dev libclang-cpp16-dev libclang-common-16-dev
     opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
     libabsl-dev libcli11-dev libsleef-dev libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev
-    libgmock-dev libgtest-dev librapidcheck-dev python3
+    libgmock-dev libgtest-dev librapidcheck-dev oclgrind python3
 )
-test_packages=(clblast-tests clinfo libclfft2 oclgrind python3-mako python3-pyopencl)
+test_packages=(clblast-tests clinfo libclfft2 python3-mako python3-pyopencl)
 # What each application of tests/apps needs beside the test packages.
 declare -A application_packages=(
     [boost-compute]=libboost-dev
