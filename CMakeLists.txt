@@ -16,7 +16,7 @@ configure_file(include/yoke/policy.h include/yoke/policy.h COPYONLY)
 
 # Everything but the tests.
 add_custom_target(programs)
-add_dependencies(programs yoke-cli yoke-bench yoke-workloads
+add_dependencies(programs yoke-cli yoke-bench yoke-mixes yoke-planning yoke-workloads
                           example_heat example_mandelbrot example_saxpy)
 
 if(YOKE_BUILD_TESTS)

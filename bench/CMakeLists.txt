@@ -26,6 +26,13 @@ add_executable(yoke-pool pool_main.cpp harness/device.cpp harness/parallel.cpp)
 yoke_embed(yoke-pool kernels/matrix.cl kernels/stencil.cl kernels/streaming.cl)
 target_link_libraries(yoke-pool PRIVATE yoke_bench_reporting yoke_opencl_loader Threads::Threads)
 
+add_executable(yoke-mixes mixes_main.cpp harness/device.cpp)
+yoke_embed(yoke-mixes kernels/mixes.cl)
+target_link_libraries(yoke-mixes PRIVATE yoke_bench_reporting yoke_opencl_loader)
+
+add_executable(yoke-planning planning_main.cpp)
+target_link_libraries(yoke-planning PRIVATE yoke_scheduler yoke_toolkit)
+
 add_executable(yoke-bench bench_main.cpp compare/lone_driver.cpp compare/start_up.cpp)
 target_link_libraries(yoke-bench PRIVATE yoke_bench_reporting)
 add_dependencies(yoke-bench yoke-workloads)

@@ -4,6 +4,7 @@
 #include <fstream>
 #include <iostream>
 #include <iterator>
+#include <span>
 #include <sstream>
 
 #include "bench/compare/lone_driver.hpp"
@@ -35,9 +36,9 @@ Words under_yoke(Words command, const Words& yoke_options) {
 }
 
 /// Returns whether every workload passed. Throws if the process gave no results.
-bool run_round(Contender& contender, const Words& command, const Words& environment) {
+bool run_round(Contender& contender, const Launcher& launcher) {
     std::cerr << "Round " << contender.rounds.size() + 1 << ": " << contender.label << '\n';
-    const Outcome outcome = run_process(command, environment);
+    const Outcome outcome = run_process(launcher.command, launcher.environment);
     try {
         contender.rounds.push_back(parse_results(outcome.output));
     } catch (const std::exception& error) {
@@ -63,42 +64,50 @@ Words chosen_workloads(const BenchOptions& options) {
     return {std::istream_iterator<std::string>(names), {}};
 }
 
+/// Yoke and then its peers, and what their environments name.
+struct Field {
+    std::deque<LoneDriver> drivers;
+    std::vector<Launcher> launchers;
+
+    explicit Field(const BenchOptions& options) {
+        const Words command = workloads_command(options);
+        launchers.push_back(
+            {"Yoke", under_yoke(command, options.yoke_options), current_environment()});
+        for (const std::string& library : options.peers)
+            launchers.push_back({library, command, drivers.emplace_back(library).environment()});
+        for (const std::string& member : options.lone_members) {
+            launchers.push_back({member + " alone", under_yoke(command, {"--members", member}),
+                                 current_environment()});
+        }
+    }
+};
+
 bool compare_start_up(BenchOptions options) {
     const Words workloads = chosen_workloads(options);
     options.suite.only.clear();
-    const Words command = workloads_command(options);
-    std::vector<Launcher> launchers{
-        {"Yoke", under_yoke(command, options.yoke_options), current_environment()}};
-    std::deque<LoneDriver> drivers;
-    for (const std::string& library : options.peers) {
-        launchers.push_back({library, command, drivers.emplace_back(library).environment()});
-    }
-    std::cout << start_up_report(launchers, workloads, options.rounds);
+    std::cout << start_up_report(Field(options).launchers, workloads, options.rounds);
     return true;
 }
 
 bool compare(const BenchOptions& options) {
     if (options.start_up) return compare_start_up(options);
+    const Field field(options);
     Contender yoke{"Yoke"};
     std::vector<Contender> peers;
-    std::deque<LoneDriver> drivers;
-    for (const std::string& library : options.peers) {
-        peers.push_back({library});
-        drivers.emplace_back(library);
-    }
+    for (const Launcher& peer : std::span(field.launchers).subspan(1))
+        peers.push_back({peer.label});
     // A bad path should fail now, not after the runs.
     write_file(options.json_file, "");
 
-    const Words command = workloads_command(options);
     bool passed = true;
     for (int round = 0; round < options.rounds; ++round) {
-        passed &= run_round(yoke, under_yoke(command, options.yoke_options), current_environment());
-        for (size_t i = 0; i < peers.size(); ++i) {
-            passed &= run_round(peers[i], command, drivers[i].environment());
-        }
+        passed &= run_round(yoke, field.launchers.front());
+        for (size_t i = 0; i < peers.size(); ++i)
+            passed &= run_round(peers[i], field.launchers[i + 1]);
         write_file(options.json_file, comparison_json(yoke, peers));
     }
-    std::cout << format_report(yoke, peers, options.suite.modes());
+    const bool are_members = options.peers.empty() && peers.size() > 1;
+    std::cout << format_report(yoke, peers, options.suite.modes(), are_members);
     if (!passed) std::cout << "Some runs FAILED. Their workloads are left out of the summary.\n";
     return passed;
 }

@@ -75,12 +75,25 @@ PoolOptions parse_pool_options(int argc, char** argv) {
     return options;
 }
 
+SuiteOptions parse_mixes_options(int argc, char** argv) {
+    SuiteOptions options;
+    CLI::App app("Checks and times programs whose parts suit different members.");
+    add_suite_options(app, options);
+    app.remove_option(app.get_option("--kernels-only"));
+    parse_or_exit(app, argc, argv);
+    return options;
+}
+
 BenchOptions parse_bench_options(int argc, char** argv) {
     BenchOptions options;
     CLI::App app("Runs yoke-workloads on Yoke and on other OpenCL drivers in turn, and compares.");
     app.footer("Arguments after -- are options for `yoke run`.");
-    app.add_option("--peer", options.peers, "A driver's library, by name or path; may be repeated")
-        ->required();
+    CLI::App& against = *app.add_option_group("Peers");
+    against.add_option("--peer", options.peers,
+                       "A driver's library, by name or path; may be repeated");
+    against.add_option("--alone", options.lone_members,
+                       "A member for Yoke to run on alone; may be repeated");
+    against.require_option();
     add_suite_options(app, options.suite);
     app.add_option("--rounds", options.rounds, "Processes to run for each platform")
         ->check(CLI::Range(1, 1000));

@@ -32,6 +32,7 @@ struct WorkloadsOptions {
 struct BenchOptions {
     SuiteOptions suite;
     std::vector<std::string> peers;
+    std::vector<std::string> lone_members;
     int rounds = 3;
     bool start_up = false;
     std::string json_file;
@@ -48,5 +49,6 @@ struct PoolOptions {
 WorkloadsOptions parse_workloads_options(int argc, char** argv);
 BenchOptions parse_bench_options(int argc, char** argv);
 PoolOptions parse_pool_options(int argc, char** argv);
+SuiteOptions parse_mixes_options(int argc, char** argv);
 
 }  // namespace yoke::bench

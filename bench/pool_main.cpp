@@ -39,10 +39,6 @@ double seconds_since(Clock::time_point start) {
     return std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-void set_argument(cl_kernel kernel, cl_uint index, const auto& value) {
-    require_success(clSetKernelArg(kernel, index, sizeof value, &value), "clSetKernelArg");
-}
-
 class PoolBench {
 public:
     explicit PoolBench(const PoolOptions& options) : options_(options) {}

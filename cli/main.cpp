@@ -9,6 +9,7 @@
 #include "cli/printable.hpp"
 #include "cli/report/report.hpp"
 #include "cli/run.hpp"
+#include "cli/simulate/simulate.hpp"
 
 namespace yoke::cli {
 namespace {
@@ -74,6 +75,23 @@ CLI::App& add_report_command(CLI::App& app, ReportRequest& request) {
     return command;
 }
 
+CLI::App& add_simulate_command(CLI::App& app, SimulateRequest& request) {
+    CLI::App& command = *app.add_subcommand(
+        "simulate", "Replay a trace under another policy, or on another machine");
+    command.set_version_flag("--version", app.version());
+    command.add_option("TRACE", request.trace_file, "A file from yoke run --trace")->required();
+    command.add_option("--policy", request.policy, "As for yoke run. Default: the recorded one")
+        ->type_name("NAME");
+    command
+        .add_option("--members", request.members,
+                    "As for yoke run, but naming the trace's members, and with the keys count=N "
+                    "and fast=FACTOR too. Default: the recorded ones")
+        ->type_name("LIST");
+    command.add_flag("--warm", request.is_warm, "Let auto learn from one replay first");
+    command.add_flag("--json", request.as_json, "Print JSON");
+    return command;
+}
+
 int run_yoke(std::span<char*> arguments) {
     CLI::App app("Yoke shows a machine's CPUs and GPUs to OpenCL programs as one device.", "yoke");
     app.set_version_flag("--version", "yoke " YOKE_VERSION);
@@ -112,6 +130,9 @@ int run_yoke(std::span<char*> arguments) {
     ReportRequest report_request;
     const CLI::App& reporting = add_report_command(app, report_request);
 
+    SimulateRequest simulate_request;
+    const CLI::App& simulation = add_simulate_command(app, simulate_request);
+
     // What follows "--" is the program's, and must reach it untouched.
     const auto separator = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
     try {
@@ -148,6 +169,8 @@ int run_yoke(std::span<char*> arguments) {
         explain(request, adopt_settings(from_flags));
     } else if (reporting.parsed()) {
         report(report_request);
+    } else if (simulation.parsed()) {
+        simulate(simulate_request);
     } else if (devices.parsed()) {
         list_devices(adopt_settings(from_flags), as_json.count() > 0);
     } else {

@@ -35,7 +35,7 @@ yoke_embed(yoke_memory memory/device_merge.cl)
 
 yoke_library(yoke_core
     SOURCES core/buffer.cpp core/command_graph.cpp core/context.cpp core/event.cpp
-            core/executable.cpp core/kernel.cpp core/kernel_code.cpp core/kernel_history.cpp
+            core/executable.cpp core/kernel.cpp core/kernel_code.cpp core/eligibility.cpp
             core/launch.cpp core/launch_form.cpp core/launch_plan.cpp core/machine.cpp
             core/mapping.cpp core/object.cpp
             core/pacer.cpp
@@ -46,6 +46,9 @@ yoke_library(yoke_core
             core/windowed_call.cpp
             core/balancer.cpp core/chunk_queue.cpp core/dealing.cpp core/policy_plugin.cpp
             core/profile_file.cpp core/index_reader.cpp core/tracing.cpp
+            core/concurrent_submitter.cpp core/footprint_finder.cpp core/auto/auto_placement.cpp core/auto/backlog.cpp
+            core/auto/experience.cpp core/auto/kernel_history.cpp core/auto/lesson_format.cpp
+            core/auto/piece_run.cpp
             core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 

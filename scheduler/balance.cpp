@@ -63,6 +63,22 @@ Chunks chunks_by_weight(std::uint64_t slabs, std::span<const MemberWeight> weigh
     return chunks;
 }
 
+bool is_one_for_each_member(const Chunks& chunks) {
+    return std::ranges::all_of(chunks, [&](const Chunk& chunk) {
+        return chunk.member != any_member &&
+               std::ranges::count(chunks, chunk.member, &Chunk::member) == 1;
+    });
+}
+
+std::vector<MemberWeight> weights_of(Chunks chunks) {
+    std::ranges::sort(chunks, {}, [](const Chunk& chunk) { return chunk.slabs.begin; });
+    std::vector<MemberWeight> weights;
+    weights.reserve(chunks.size());
+    for (const Chunk& chunk : chunks)
+        weights.push_back({chunk.member, static_cast<double>(chunk.slabs.size())});
+    return weights;
+}
+
 Chunks gathered(const Chunks& plan, const LaunchFacts& launch) {
     const auto slabs_of = [&](MemberId member) {
         std::uint64_t slabs = 0;

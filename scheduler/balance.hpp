@@ -49,6 +49,11 @@ std::string fault_in(const Chunks& plan, const LaunchFacts& launch);
 /// One chunk for each member, in proportion.
 Chunks chunks_by_weight(std::uint64_t slabs, std::span<const MemberWeight> weights);
 
+bool is_one_for_each_member(const Chunks& chunks);
+
+/// For such a plan: weights, in the order of the slabs, that divide them exactly as it does.
+std::vector<MemberWeight> weights_of(Chunks chunks);
+
 /// A valid plan as one chunk for each member. Anybody's chunks are shared out by weight.
 Chunks gathered(const Chunks& plan, const LaunchFacts& launch);
 

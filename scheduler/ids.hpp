@@ -9,7 +9,7 @@ namespace yoke::scheduler {
 /// A member's place in the list of members in use.
 enum class MemberId : std::uint8_t {};
 
-inline constexpr std::size_t max_members = 62;
+inline constexpr std::size_t max_members = 64;
 
 constexpr std::size_t index_of(MemberId member) {
     return static_cast<std::size_t>(member);
@@ -27,19 +27,21 @@ constexpr MemoryId private_memory_of(MemberId member) {
 
 class MemorySet {
 public:
-    constexpr explicit MemorySet(MemoryId only) : bits_(bit(only)) {}
+    constexpr explicit MemorySet(MemoryId only) { word_of(only) = bit(only); }
 
-    constexpr bool contains(MemoryId memory) const { return (bits_ & bit(memory)) != 0; }
+    constexpr bool contains(MemoryId memory) const {
+        return ((memory < MemoryId::zeros ? members_ : others_) & bit(memory)) != 0;
+    }
 
     constexpr MemorySet with(MemoryId memory) const {
         MemorySet larger = *this;
-        larger.bits_ |= bit(memory);
+        larger.word_of(memory) |= bit(memory);
         return larger;
     }
 
     constexpr MemorySet without(MemoryId memory) const {
         MemorySet smaller = *this;
-        smaller.bits_ &= ~bit(memory);
+        smaller.word_of(memory) &= ~bit(memory);
         return smaller;
     }
 
@@ -47,17 +49,21 @@ public:
     constexpr MemoryId nearest() const {
         if (contains(MemoryId::zeros)) return MemoryId::zeros;
         if (contains(MemoryId::host)) return MemoryId::host;
-        return static_cast<MemoryId>(std::countr_zero(bits_));
+        return static_cast<MemoryId>(std::countr_zero(members_));
     }
 
     constexpr bool operator==(const MemorySet&) const = default;
 
 private:
     static constexpr std::uint64_t bit(MemoryId memory) {
-        return std::uint64_t{1} << static_cast<unsigned>(memory);
+        return std::uint64_t{1} << (static_cast<unsigned>(memory) % max_members);
+    }
+    constexpr std::uint64_t& word_of(MemoryId memory) {
+        return memory < MemoryId::zeros ? members_ : others_;
     }
 
-    std::uint64_t bits_;
+    std::uint64_t members_ = 0;
+    std::uint64_t others_ = 0;
 };
 
 }  // namespace yoke::scheduler

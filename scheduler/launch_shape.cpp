@@ -21,6 +21,15 @@ LaunchShape LaunchShape::part(const GroupBox& groups) const {
     return shape;
 }
 
+GroupBox LaunchShape::groups_of(const LaunchShape& part) const {
+    GroupBox box;
+    for (std::size_t axis = 0; axis < 3; ++axis) {
+        box.begin[axis] = (part.global_offset[axis] - global_offset[axis]) / local_size[axis];
+        box.end[axis] = box.begin[axis] + part.global_size[axis] / local_size[axis];
+    }
+    return box;
+}
+
 namespace {
 
 constexpr std::uint64_t warp_items = 32;

@@ -32,6 +32,8 @@ struct LaunchShape {
 
     /// The launch that runs only `groups`, with the same global ids.
     LaunchShape part(const GroupBox& groups) const;
+    /// The reverse.
+    GroupBox groups_of(const LaunchShape& part) const;
 
     bool operator==(const LaunchShape&) const = default;
 };

@@ -31,13 +31,6 @@ std::vector<double> heaviest(std::uint64_t count, std::span<const MemberWeight> 
     return kept;
 }
 
-GroupBox slabs_of(const GroupBox& all_groups, std::size_t axis, Range slabs) {
-    GroupBox groups = all_groups;
-    groups.begin[axis] = all_groups.begin[axis] + slabs.begin;
-    groups.end[axis] = all_groups.begin[axis] + slabs.end;
-    return groups;
-}
-
 Cut cut_along(std::size_t axis, const GroupBox& all_groups, std::span<const MemberWeight> weights,
               const FootprintsOf& footprints_of) {
     const std::vector<Range> parts = divide_by_weight(all_groups.size()[axis], weights);
@@ -93,6 +86,25 @@ Split finished(Cut cut) {
 }
 
 }  // namespace
+
+GroupBox slabs_of(const GroupBox& all_groups, std::size_t axis, Range slabs) {
+    GroupBox groups = all_groups;
+    groups.begin[axis] = all_groups.begin[axis] + slabs.begin;
+    groups.end[axis] = all_groups.begin[axis] + slabs.end;
+    return groups;
+}
+
+bool interact(const Share& one, const Share& other) {
+    for (std::size_t buffer = 0; buffer < one.accesses.size(); ++buffer) {
+        const auto& [needed, written] = one.accesses[buffer];
+        const auto& [other_needed, other_written] = other.accesses[buffer];
+        if (overlaps(written, other_written) || overlaps(written, other_needed) ||
+            overlaps(needed, other_written)) {
+            return true;
+        }
+    }
+    return false;
+}
 
 std::vector<Range> divide_by_weight(std::uint64_t count, std::span<const MemberWeight> weights) {
     const std::vector<double> kept = heaviest(count, weights);

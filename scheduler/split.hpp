@@ -57,6 +57,11 @@ struct Split {
     bool is_queue = false;
 };
 
+GroupBox slabs_of(const GroupBox& all_groups, std::size_t axis, Range slabs);
+
+/// Whether either may touch bytes that the other writes.
+bool interact(const Share& one, const Share& other);
+
 /// Divides `[0, count)` by weight, and returns each member's part: empty only for the lightest
 /// members, when there are more members than things to share. Weights must be positive.
 std::vector<Range> divide_by_weight(std::uint64_t count, std::span<const MemberWeight> weights);

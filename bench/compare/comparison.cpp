@@ -1,6 +1,7 @@
 #include "bench/compare/comparison.hpp"
 
 #include <algorithm>
+#include <span>
 
 namespace yoke::bench {
 namespace {
@@ -52,6 +53,21 @@ Results best_of(const std::vector<Results>& peers) {
         }
     }
     return best;
+}
+
+Results summed(const std::vector<Results>& peers) {
+    Results sum = peers.at(0);
+    for (const Results& peer : std::span(peers).subspan(1)) {
+        for (size_t index = 0; index < sum.workloads.size(); ++index) {
+            Measurement& all = sum.workloads[index];
+            for (const Mode mode : all_modes) {
+                const auto ratio = speed_up(peer.workloads.at(index), all, mode);
+                if (ratio) all.timings[mode]->median_ms /= 1 + *ratio;
+            }
+            if (all.error.empty()) all.error = peer.workloads.at(index).error;
+        }
+    }
+    return sum;
 }
 
 std::optional<double> speed_up(const Measurement& yoke, const Measurement& peer, Mode mode) {

@@ -21,6 +21,9 @@ Results combine_rounds(const std::vector<Results>& rounds);
 /// For each workload and mode the shortest time among the peers that passed, and the least memory.
 Results best_of(const std::vector<Results>& peers);
 
+/// The times that the peers would take if their speeds added up. A workload fails if it did on any.
+Results summed(const std::vector<Results>& peers);
+
 /// The peer's time over Yoke's. Empty if either failed or did not time this mode.
 std::optional<double> speed_up(const Measurement& yoke, const Measurement& peer, Mode mode);
 

@@ -55,7 +55,8 @@ std::string describe(const std::string& title, const Results& results) {
 
 class Report {
 public:
-    Report(const Contender& yoke, const std::vector<Contender>& peers, std::vector<Mode> modes)
+    Report(const Contender& yoke, const std::vector<Contender>& peers, std::vector<Mode> modes,
+           bool are_members)
         : yoke_(combine_rounds(yoke.rounds)), modes_(std::move(modes)) {
         devices_ = describe(yoke.label, yoke_);
         std::vector<Results> combined;
@@ -64,6 +65,7 @@ public:
             baselines_.push_back({title, combined.emplace_back(combine_rounds(peer.rounds))});
             devices_ += describe(title + ", " + peer.label, combined.back());
         }
+        if (are_members) baselines_.push_back({"sum", summed(combined)});
         if (peers.size() > 1) baselines_.push_back({"best", best_of(combined)});
     }
 
@@ -192,8 +194,8 @@ private:
 }  // namespace
 
 std::string format_report(const Contender& yoke, const std::vector<Contender>& peers,
-                          const std::vector<Mode>& modes) {
-    return Report(yoke, peers, modes).text();
+                          const std::vector<Mode>& modes, bool are_members) {
+    return Report(yoke, peers, modes, are_members).text();
 }
 
 }  // namespace yoke::bench

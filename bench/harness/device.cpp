@@ -31,8 +31,14 @@ Device::Device() {
     require_success(status, "clGetDeviceIDs");
     context_.reset(clCreateContext(nullptr, 1, &device_, nullptr, nullptr, &status));
     require_success(status, "clCreateContext");
-    queue_.reset(clCreateCommandQueue(context_.get(), device_, 0, &status));
+    queue_ = make_queue();
+}
+
+OwnedQueue Device::make_queue() const {
+    cl_int status = CL_SUCCESS;
+    OwnedQueue queue(clCreateCommandQueue(context_.get(), device_, 0, &status));
     require_success(status, "clCreateCommandQueue");
+    return queue;
 }
 
 std::string Device::platform_name() const {
@@ -43,9 +49,9 @@ std::string Device::name() const {
     return query_text(clGetDeviceInfo, device_, CL_DEVICE_NAME);
 }
 
-OwnedBuffer Device::make_buffer(cl_mem_flags flags, size_t size_bytes) const {
+OwnedBuffer Device::make_buffer(cl_mem_flags flags, size_t size_bytes, void* host) const {
     cl_int status = CL_SUCCESS;
-    OwnedBuffer buffer(clCreateBuffer(context_.get(), flags, size_bytes, nullptr, &status));
+    OwnedBuffer buffer(clCreateBuffer(context_.get(), flags, size_bytes, host, &status));
     require_success(status, "clCreateBuffer");
     return buffer;
 }

@@ -76,6 +76,7 @@ public:
     void operator()(const trace::Command& command) {
         digest_.failed_commands += command.has_failed;
     }
+    void operator()(const trace::Outline& /*outline*/) {}
     void operator()(const trace::BufferChange& /*change*/) {}
 
     Digest finish() && {

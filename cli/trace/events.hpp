@@ -113,7 +113,16 @@ struct Launch {
     Triple local_size{};
     bool is_split = false;
     std::string whole_reason;
+    bool is_unsplittable = false;
     std::optional<double> predicted_us;
+    std::vector<Share> shares;
+};
+
+/// How a launch could be cut in two, or why it cannot.
+struct Outline {
+    std::uint64_t command = 0;
+    std::string whole_reason;
+    bool needs_merge = false;
     std::vector<Share> shares;
 };
 
@@ -132,6 +141,6 @@ struct BufferChange {
     std::uint64_t size_bytes = 0;
 };
 
-using Event = std::variant<Operation, HostWork, Command, Launch, Wait, BufferChange>;
+using Event = std::variant<Operation, HostWork, Command, Launch, Outline, Wait, BufferChange>;
 
 }  // namespace yoke::trace

@@ -189,12 +189,20 @@ Launch launch_from(Field event, std::size_t member_count) {
                   .local_size = args["local"].counts<3>(),
                   .is_split = args["split"].flag(),
                   .whole_reason = args["reason"].text_or_empty(),
+                  .is_unsplittable = args["unsplittable"].flag(),
                   .predicted_us = args["predicted_us"].amount_if_any()};
     args["dimensions"].require(launch.dimensions >= 1 && launch.dimensions <= 3, "is not 1 to 3");
     launch.shares = args["shares"].list([&](Field share) {
         return share_from(share, member_count, launch.command.buffers.size());
     });
     return launch;
+}
+
+Outline outline_from(Field args) {
+    return {args["command"].count(), args["reason"].text_or_empty(), args["merges"].flag(),
+            args["shares"].list([](Field share) {
+                return share_from(share, 1, share["needs"].list(hull_from).size());
+            })};
 }
 
 HostWork host_work_from(Field event) {
@@ -285,6 +293,7 @@ std::optional<Event> Reader::next() {
             if (event["ph"].holds("M")) {
                 event["name"].require(!event["name"].holds("yoke_trace"), "starts a second trace");
                 has_end_ |= event["name"].holds("yoke_end");
+                if (event["name"].holds("yoke_outline")) return outline_from(event["args"]);
             } else if (std::optional<Event> known = event_from(event, header_.members.size())) {
                 return known;
             }

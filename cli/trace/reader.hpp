@@ -16,6 +16,7 @@ public:
 
     explicit Reader(std::string path);
 
+    const std::string& path() const { return path_; }
     const Header& header() const { return header_; }
 
     /// In the file's order, which is not that of time. Unknown categories are skipped.

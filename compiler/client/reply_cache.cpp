@@ -1,111 +1,32 @@
 #include "compiler/client/reply_cache.hpp"
 
-#include <sys/stat.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <vector>
 
-#include "compiler/client/descriptor.hpp"
 #include "compiler/client/file_snapshot.hpp"
 
 namespace yoke::compiler {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// A key's first digit picks a subfolder, so that trimming lists only part of the cache.
-constexpr std::uint64_t shard_count = 16;
 constexpr std::size_t max_entry_bytes = 4 * max_source_bytes;
-
-/// An entry's first line. It ties the rest to this format and to the entry's own name.
-std::string seal(const std::string& key, std::string_view body) {
-    return std::string(protocol_argument) + ' ' + key + ' ' + content_hash(body) + '\n';
-}
-
-bool is_private(const fs::path& folder) {
-    struct stat status {};
-    return stat(folder.c_str(), &status) == 0 && status.st_uid == geteuid() &&
-           (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
-}
-
-void make_private_folders(const fs::path& folder) {
-    fs::path prefix;
-    for (const fs::path& part : folder) mkdir((prefix /= part).c_str(), S_IRWXU);
-}
 
 bool still_holds(const Dependency& dependency) {
     return take_snapshot(dependency.path, max_source_bytes).fingerprint() == dependency.fingerprint;
 }
 
-bool write_all(const Descriptor& file, std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = write(file.get(), bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) return false;
-        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
-    return true;
-}
-
-/// Removes the oldest files other than `keep` until the rest fit.
-void trim(const fs::path& shard, std::uint64_t capacity_bytes, const fs::path& keep) {
-    struct Entry {
-        std::pair<time_t, long> written;
-        std::uint64_t size_bytes;
-        fs::path path;
-    };
-    std::vector<Entry> entries;
-    std::uint64_t total_bytes = 0;
-    std::error_code error;
-    for (fs::directory_iterator file(shard, error), end; file != end; file.increment(error)) {
-        struct stat status {};
-        if (stat(file->path().c_str(), &status) != 0) continue;
-        const auto size = static_cast<std::uint64_t>(status.st_size);
-        total_bytes += size;
-        entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, size, file->path()});
-    }
-    std::ranges::sort(entries, {}, &Entry::written);
-    for (const Entry& entry : entries) {
-        if (total_bytes <= capacity_bytes) break;
-        if (entry.path != keep && fs::remove(entry.path, error)) total_bytes -= entry.size_bytes;
-    }
-}
-
 }  // namespace
 
-ReplyCache::ReplyCache(const fs::path& folder, std::uint64_t capacity_bytes)
-    : root_(folder.empty() ? folder : folder / "compiler"), capacity_bytes_(capacity_bytes) {}
-
-fs::path ReplyCache::entry_path(const std::string& key) const {
-    return root_ / key.substr(0, 1) / key;
-}
+ReplyCache::ReplyCache(const std::filesystem::path& folder, std::uint64_t capacity_bytes)
+    : folder_(folder.empty() ? folder : folder / "compiler", protocol_argument, capacity_bytes) {}
 
 std::optional<Reply> ReplyCache::find(const std::string& key) const {
-    if (!is_private(root_)) return std::nullopt;
-    const std::string entry = take_snapshot(entry_path(key), max_entry_bytes).contents;
-    const std::string_view body = std::string_view(entry).substr(entry.find('\n') + 1);
-    if (!entry.starts_with(seal(key, body))) return std::nullopt;
-    std::optional<Reply> reply = wire::decode<Reply>(body);
+    const std::optional<std::string> body = folder_.find(key, max_entry_bytes);
+    std::optional<Reply> reply = body ? wire::decode<Reply>(*body) : std::nullopt;
     if (!reply || !std::ranges::all_of(reply->dependencies, still_holds)) return std::nullopt;
     return reply;
 }
 
 void ReplyCache::store(const std::string& key, const Reply& reply) const {
-    make_private_folders(root_);
-    if (!is_private(root_)) return;
-    const fs::path path = entry_path(key);
-    mkdir(path.parent_path().c_str(), S_IRWXU);
-
-    std::string draft = path.string() + ".XXXXXX";
-    const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
-    if (!file) return;
-    // No fsync: the checksum exposes an entry that a power cut left incomplete.
-    const std::string body = wire::encode(reply);
-    const bool written = write_all(file, seal(key, body)) && write_all(file, body);
-    if (!written || std::rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
-    trim(path.parent_path(), capacity_bytes_ / shard_count, path);
+    folder_.store(key, wire::encode(reply));
 }
 
 }  // namespace yoke::compiler

@@ -16,8 +16,10 @@ std::vector<std::string> names_in(const Team& team) {
     return names;
 }
 
-std::unique_ptr<BalancePolicy> make_policy(const PolicyChoice& choice,
-                                           std::span<const std::string> members) {
+}  // namespace
+
+std::unique_ptr<BalancePolicy> make_balance_policy(const PolicyChoice& choice,
+                                                   std::span<const std::string> members) {
     const PolicyParameters& given = choice.parameters;
     switch (choice.policy) {
         case Policy::profile:
@@ -29,10 +31,10 @@ std::unique_ptr<BalancePolicy> make_policy(const PolicyChoice& choice,
     }
 }
 
-}  // namespace
-
 Balancer::Balancer(const PolicyChoice& choice, const Team& team)
-    : choice_(choice), member_names_(names_in(team)), policy_(make_policy(choice, member_names_)) {}
+    : choice_(choice),
+      member_names_(names_in(team)),
+      policy_(make_balance_policy(choice, member_names_)) {}
 
 Chunks Balancer::plan(const LaunchFacts& launch) {
     const std::scoped_lock lock(mutex_);

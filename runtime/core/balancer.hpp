@@ -9,10 +9,15 @@
 
 namespace yoke::runtime {
 
+/// For a choice that deals out chunks. Throws std::invalid_argument if its profile or plug-in is
+/// bad.
+std::unique_ptr<scheduler::BalancePolicy> make_balance_policy(const PolicyChoice& choice,
+                                                              std::span<const std::string> members);
+
 /// The process's one policy, where that deals out chunks. Any thread may use it.
 class Balancer {
 public:
-    /// Throws std::invalid_argument if its profile or plug-in is bad.
+    /// Throws as make_balance_policy() does.
     Balancer(const PolicyChoice& choice, const Team& team);
 
     /// A valid plan without empty chunks. Or none, with the policy's fault logged once for each

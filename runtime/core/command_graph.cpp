@@ -53,7 +53,8 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
         .timed = queue.profiles() || trace::is_on() || queue.context().machine().stats,
         .wants_signals = request.wants_event,
         .may_block = request.blocking,
-        .caller_waits = request.blocking};
+        .caller_waits = request.blocking,
+        .is_in_order = queue.is_in_order()};
 
     Ref<Event> event =
         request.wants_event ? std::make_shared<Event>(queue, request.type, number) : nullptr;

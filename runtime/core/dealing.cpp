@@ -1,9 +1,9 @@
 #include "runtime/core/dealing.hpp"
 
 #include "runtime/core/balancer.hpp"
+#include "runtime/core/eligibility.hpp"
 #include "runtime/core/launch_plan.hpp"
 #include "runtime/core/tracing.hpp"
-#include "runtime/memory/ledger.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -24,24 +24,7 @@ LaunchFacts facts_of(const Launch& launch, const Placement& even) {
     return facts;
 }
 
-bool is_one_for_each_member(const Chunks& chunks) {
-    return std::ranges::all_of(chunks, [&](const Chunk& chunk) {
-        return chunk.member != any_member &&
-               std::ranges::count(chunks, chunk.member, &Chunk::member) == 1;
-    });
-}
-
-/// Queued chunks work on whole copies of the buffers.
-bool could_hold_buffers(const Launch& launch, Member& member) {
-    std::uint64_t bytes = 0;
-    for (const Storage* storage : storages_of(launch)) {
-        if (storage->memory_of(member) != MemoryId::host)
-            bytes += ledger_of(member).cost_bytes(storage->size_bytes());
-    }
-    return bytes <= ledger_of(member).capacity_bytes();
-}
-
-/// Null if they must be gathered instead.
+/// Null if they must be gathered instead. Queued chunks work on whole copies of the buffers.
 PlanCache::Plan queue_of(const Launch& launch, const Placement& even, const Chunks& chunks) {
     const auto has_room = [&](const MemberWeight& part) {
         return could_hold_buffers(launch, launch.code->machine().team[part.member]);
@@ -69,10 +52,7 @@ Placement deal_chunks(const Launch& launch, const Placement& even) {
         }
         chunks = gathered(chunks, *facts);
     }
-    // Weights that add up to the slabs divide them exactly.
-    std::ranges::sort(chunks, {}, [](const Chunk& chunk) { return chunk.slabs.begin; });
-    for (const Chunk& chunk : chunks)
-        placement.weights.push_back({chunk.member, static_cast<double>(chunk.slabs.size())});
+    placement.weights = weights_of(std::move(chunks));
     placement.split =
         plan_launch(launch, launch.code->summary(), placement.weights, {}, even.split->axis);
     // Other cuts than the even one's may be unsafe, or need a speculation that was not allowed for.

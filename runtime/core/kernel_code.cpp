@@ -1,6 +1,8 @@
 #include "runtime/core/kernel_code.hpp"
 
+#include "compiler/client/file_snapshot.hpp"
 #include "compiler/summary/footprint.hpp"
+#include "runtime/core/auto/experience.hpp"
 #include "runtime/members/trace/spans.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/worker_pool.hpp"
@@ -25,8 +27,7 @@ KernelCode::KernelCode(Executable& executable, const compiler::KernelSignature& 
     : executable_(executable),
       signature_(signature),
       takes_images_(std::ranges::any_of(signature.arguments, is_image_or_sampler)),
-      member_kernels_(executable.machine().team.members.size()),
-      history_(executable.machine().team) {
+      member_kernels_(executable.machine().team.members.size() + 1) {
     note_unwritten_arguments({});
 }
 
@@ -66,6 +67,29 @@ const KernelCode::Made& KernelCode::made_on(Member& member, Variant variant) {
     });
 }
 
+KernelHistory& KernelCode::find_history() {
+    return *history_.get([this] {
+        const compiler::CompiledProgram& program = executable_.compiled();
+        return machine().experience->history_of(compiler::content_hash(program.whole_source) +
+                                                signature_.name + ' ' + program.member_options);
+    });
+}
+
+bool KernelCode::may_speculate() {
+    const std::scoped_lock lock(mutex_);
+    return speculation_.is_allowed();
+}
+
+void KernelCode::note_speculation(bool has_held) {
+    const std::scoped_lock lock(mutex_);
+    speculation_.observe(has_held);
+}
+
+bool KernelCode::is_new_to_trace(scheduler::LaunchKey key) {
+    const std::scoped_lock lock(mutex_);
+    return traced_sizes_.insert(key.size_class()).second;
+}
+
 void KernelCode::forbid_splits(const Member& member, std::string_view failure) {
     log(LogLevel::warn, "{} will no longer be split, since {} failed: {}", signature_.name,
         member.name(), failure);
@@ -93,7 +117,9 @@ Member& KernelCode::home() {
 const compiler::KernelSummary* KernelCode::summary_if_ready() {
     const compiler::KernelSummary* known = summary_.peek();
     if (!known && summary_.claim_request()) {
-        builders().post([this, alive = executable_.shared_from_this()] { summary(); });
+        // Only `auto` goes on without it.
+        WorkerPool& pool = machine().experience ? analysts() : builders();
+        pool.post([this, alive = executable_.shared_from_this()] { summary(); });
     }
     return known;
 }

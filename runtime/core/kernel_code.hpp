@@ -1,11 +1,16 @@
 #pragma once
 
+#include <set>
+
 #include "runtime/core/executable.hpp"
-#include "runtime/core/kernel_history.hpp"
 #include "runtime/core/stream_cache.hpp"
 #include "runtime/core/windowed_code.hpp"
+#include "scheduler/auto/choice.hpp"
+#include "scheduler/speculation.hpp"
 
 namespace yoke::runtime {
+
+class KernelHistory;
 
 inline bool is_written_image(const compiler::ArgumentInfo& argument) {
     return argument.access == compiler::ImageAccess::write_only ||
@@ -25,10 +30,27 @@ public:
     PlanCache& plans() { return plans_; }
     StreamCache& streams() { return streams_; }
     WindowedCode& windowed() { return windowed_; }
-    KernelHistory& history() { return history_; }
+    /// Needs a machine with an Experience.
+    KernelHistory& history() {
+        const auto* known = history_.peek();
+        return known ? **known : find_history();
+    }
 
-    Variant share_variant() const {
-        return signature_.needs_share_argument ? Variant::split : Variant::whole;
+    /// The CPU engine needs no rewritten source to run a box of a launch's groups.
+    Variant share_variant(const Member& member) const {
+        return signature_.needs_share_argument && !member.profile().is_engine ? Variant::split
+                                                                              : Variant::whole;
+    }
+
+    /// For a launch that can be split only on speculation.
+    bool may_speculate();
+    void note_speculation(bool has_held);
+
+    /// True once for each size of launch.
+    bool is_new_to_trace(scheduler::LaunchKey key);
+
+    bool is_first_launch() {
+        return !has_launched_.load(std::memory_order_relaxed) && !has_launched_.exchange(true);
     }
 
     /// Both may take seconds. The kernel is null if the member cannot build it.
@@ -70,9 +92,12 @@ private:
         std::string failure;
     };
 
+    KernelHistory& find_history();
     const Made& made_on(Member& member, Variant variant);
     Lazy<Made>& slot(Member& member, Variant variant) {
-        return member_kernels_[member.index()][static_cast<std::size_t>(variant)];
+        // Engines run the same code, so one is ready as soon as another is.
+        return member_kernels_[member.profile().is_engine ? 0 : member.index() + 1]
+                              [static_cast<std::size_t>(variant)];
     }
 
     void note_unwritten_arguments(const compiler::KernelSummary& summary);
@@ -84,13 +109,17 @@ private:
     std::vector<std::array<Lazy<Made>, 2>> member_kernels_;
     Lazy<Member*> home_;
     std::atomic<bool> splits_forbidden_{false};
+    std::atomic<bool> has_launched_{false};
     std::atomic<bool> has_overflowed_{false};
     std::atomic<std::uint64_t> unwritten_arguments_{0};  ///< A bit for each of the first 64.
     std::atomic<unsigned> partial_launches_{0};
     PlanCache plans_;
     WindowedCode windowed_{executable_, signature_};
     StreamCache streams_;
-    KernelHistory history_;
+    Lazy<std::shared_ptr<KernelHistory>> history_;
+    std::mutex mutex_;  ///< For the next two.
+    scheduler::Speculation speculation_;
+    std::set<scheduler::LaunchKey::SizeClass> traced_sizes_;
 };
 
 }  // namespace yoke::runtime

@@ -1,5 +1,8 @@
 #include "runtime/core/launch.hpp"
 
+#include "runtime/core/auto/auto_placement.hpp"
+#include "runtime/core/auto/piece_run.hpp"
+#include "runtime/core/eligibility.hpp"
 #include "runtime/core/overflow.hpp"
 #include "runtime/core/reservation.hpp"
 #include "runtime/core/split_run.hpp"
@@ -14,24 +17,31 @@ using namespace scheduler;
 class LaunchWork final : public Work {
 public:
     explicit LaunchWork(Launch&& launch) : launch_(std::move(launch)), submitter_(launch_) {
+        for (const Storage* storage : submitter_.lock_order())
+            buffer_bytes_ += storage->size_bytes();
         is_in_doubt_ = may_overflow() && !is_sure_of_room(launch_);
         // Asking at enqueue starts any code generation, so queued kernels compile side by side.
         if (machine().settings.policy != Policy::by_weight && !machine().balancer)
             whole_member_ = member_for_whole(launch_, false);
+        if (machine().experience && launch_.code->is_first_launch())
+            prepare_for_auto(launch_, key());
     }
 
     bool run(Execution& execution) override {
         trace::note_launch(launch_);
-        const bool may_block = execution.options().may_block;
-        if (!placement_) placement_ = place_launch(launch_, may_block);
-        if (!placement_ || (placement_->split && !may_block)) return false;
+        if (!placement_ && repeats(execution)) return true;
+        if (!placement_ && !place(execution)) return false;
+        if (placement_->choice && placement_->choice->pieces) {
+            if (!execution.options().may_block) return false;
+            if (run_in_pieces(launch_, submitter_, *placement_, execution))
+                return record(execution);
+            placement_->choice->pieces.reset();
+        }
         if (placement_->split) {
+            if (!may_start_split(execution)) return false;
             const std::string_view obstacle =
                 run_split(launch_, submitter_, *placement_, execution);
-            if (obstacle.empty()) {
-                record(execution);
-                return true;
-            }
+            if (obstacle.empty()) return record(execution);
             placement_ = Placement{nullptr, {obstacle, obstacle == shares_conflicted}};
         }
         return run_whole(execution);
@@ -43,14 +53,68 @@ private:
     Machine& machine() const { return launch_.code->machine(); }
     const std::string& name() const { return launch_.code->signature().name; }
 
+    LaunchKey key() const { return {launch_.work_items(), buffer_bytes_}; }
+
     /// A quick test that spares nearly all launches the exact one.
     bool may_overflow() const {
-        std::uint64_t total_bytes = 0;
-        for (const Storage* storage : submitter_.lock_order())
-            total_bytes += storage->size_bytes() + Ledger::padding_bytes;
         const Member& home = launch_.code->home();
-        return total_bytes > std::min(capacity_of(home.profile(), home.options()),
-                                      home.profile().max_allocation_bytes);
+        return buffer_bytes_ + submitter_.lock_order().size() * Ledger::padding_bytes >
+               std::min(capacity_of(home.profile(), home.options()),
+                        home.profile().max_allocation_bytes);
+    }
+
+    /// Whether `auto` lets a short launch go where its like went, and it could do so at once.
+    bool repeats(Execution& execution) {
+        if (!machine().experience || whole_member_ != &machine().team.lead()) return false;
+        const std::uint64_t start_ns = trace::is_on() ? host_time_ns() : 0;
+        const std::optional<MemberId> id = launch_.code->history().take_repeat(key());
+        if (!id) return false;
+        Member& member = machine().team[*id];
+        if (&member != whole_member_ && !can_repeat_on(launch_, member)) return false;
+        trace::note_planning(start_ns);
+
+        const StorageLock lock(submitter_.lock_order(), execution);
+        if (!lock || !execution.has_prerequisites_only_on(member) ||
+            !submitter_.is_in_place_on(member) ||
+            !submitter_.finds_room_for_images(member, execution)) {
+            return false;
+        }
+        if (machine().stats) execution.time_operations();
+        submitter_.submit_whole(member, execution);
+        if (!machine().stats && !trace::is_on() && machine().settings.log_level != LogLevel::debug)
+            return true;
+        return record(execution,
+                      bar_to_splitting(launch_).value_or(WholeReason{too_short_to_split}), 0);
+    }
+
+    bool place(Execution& execution) {
+        const bool may_block = execution.options().may_block;
+        if (machine().experience && !whole_member_) {
+            whole_member_ = member_for_whole(launch_, may_block);
+            if (!whole_member_) return false;
+        }
+        const bool is_automatic = machine().experience && whole_member_ == &machine().team.lead();
+        if (is_automatic && !keeps_pace(launch_, key(), execution)) return false;
+        const std::uint64_t start_ns = trace::is_on() ? host_time_ns() : 0;
+        placement_ = is_automatic ? place_automatically(launch_, key(), submitter_, execution)
+                                  : place_launch(launch_, may_block);
+        if (!placement_) return false;
+        trace::note_planning(start_ns);
+        if (placement_->choice) whole_member_ = &machine().team[placement_->choice->member];
+        return true;
+    }
+
+    /// A split with nothing to wait for, move or merge starts on the calling thread.
+    bool may_start_split(Execution& execution) const {
+        if (execution.options().may_block) return true;
+        const std::optional<Choice>& choice = placement_->choice;
+        if (!choice || choice->delay_seconds > 0 || choice->cold_seconds > 0 ||
+            placement_->split->sharing.interact || machine().settings.verifies ||
+            !execution.is_clear()) {
+            return false;
+        }
+        execution.allow_blocking();
+        return true;
     }
 
     bool run_whole(Execution& execution) {
@@ -58,7 +122,13 @@ private:
             whole_member_ = member_for_whole(launch_, execution.options().may_block);
         if (!whole_member_) return false;
         Member& member = *whole_member_;
-        if (placement_->wants_timing || machine().stats) execution.time_operations();
+        const std::optional<Choice>& choice = placement_->choice;
+        if ((choice && choice->wants_timing) || machine().stats) execution.time_operations();
+        if (choice && member.profile().is_engine &&
+            machine().experience->backlog().may_hold_up(execution) &&
+            machine().experience->backlog().has_work_for_a_gpu()) {
+            execution.leave_a_core();
+        }
         if (needs_summary_first()) {
             if (!execution.options().may_block) return false;
             launch_.code->summary();
@@ -78,11 +148,8 @@ private:
             lock.unlock();
             run_with_no_free_room(member, execution);
         }
-        if (placement_->wants_timing) {
-            launch_.code->history().note_whole(launch_.work_items(), execution.submitted().back());
-        }
-        record(execution);
-        return true;
+        if (placement_->choice) report_whole(launch_, *placement_, execution);
+        return record(execution);
     }
 
     /// A way fails only where a capacity has been lowered since it was found.
@@ -93,13 +160,11 @@ private:
                 place_within_memory(launch_, member, may_spread, index_reader(launch_, execution));
             const bool is_spread = found.split->shares.size() > 1;
             if (!is_spread) {
-                placement_->wants_timing &= found.split->shares.front().member == member.id();
                 if (reservation.run_alone(found.split))
                     return trace::note_share(found.split->shares.front());
                 continue;
             }
             reservation.release();
-            found.is_for_capacity = true;
             may_spread = false;
             if (!run_split(launch_, submitter_, found, execution).empty()) continue;
             placement_ = std::move(found);
@@ -147,24 +212,35 @@ private:
         return is_sole_user ? without_gaps(plan->shares.front()) : plan->shares.front();
     }
 
-    void record(Execution& execution) const {
-        trace::note_decision(execution, placement_->split ? "" : placement_->reason.text,
-                             placement_->predicted_seconds);
-        if (Stats* stats = machine().stats.get()) {
+    /// Both return true.
+    bool record(Execution& execution) const {
+        const auto is_elsewhere = [&](const Ticket& ticket) {
+            return &ticket.lane->member() != &execution.submitted().front().lane->member();
+        };
+        const bool has_pieces = placement_->choice && placement_->choice->pieces;
+        const bool is_split = has_pieces ? std::ranges::any_of(execution.submitted(), is_elsewhere)
+                                         : placement_->split != nullptr;
+        if (!is_split) return record(execution, placement_->reason, placement_->predicted_seconds);
+        trace::note_decision(execution, {}, placement_->predicted_seconds);
+        if (Stats* stats = machine().stats.get())
             stats->note_launch(name(), execution.submitted(), placement_->reason);
-        }
-        if (placement_->split) {
-            log(LogLevel::debug, "{} runs as {} shares", name(), placement_->split->shares.size());
-        } else {
-            log(LogLevel::debug, "{} runs whole: {}", name(), placement_->reason.text);
-        }
+        log(LogLevel::debug, "{} runs as {} shares", name(), execution.submitted().size());
+        return true;
+    }
+
+    bool record(Execution& execution, WholeReason reason, double predicted_seconds) const {
+        trace::note_decision(execution, reason, predicted_seconds);
+        if (Stats* stats = machine().stats.get())
+            stats->note_launch(name(), execution.submitted(), reason);
+        log(LogLevel::debug, "{} runs whole: {}", name(), reason.text);
+        return true;
     }
 
     Launch launch_;
     ShareSubmitter submitter_;
+    std::uint64_t buffer_bytes_ = 0;
     bool is_in_doubt_ = false;
-    Member* whole_member_ =
-        nullptr;  ///< Null until it is known which member has code for the launch.
+    Member* whole_member_ = nullptr;      ///< Null until one is known to have code for the launch.
     std::optional<Placement> placement_;  ///< Kept between attempts: the policy counts launches.
 };
 

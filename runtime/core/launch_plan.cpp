@@ -1,6 +1,6 @@
 #include "runtime/core/launch_plan.hpp"
 
-#include "runtime/core/strided_region.hpp"
+#include "runtime/core/footprint_finder.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -10,17 +10,6 @@ using namespace scheduler;
 template <class... Values>
 void append_bytes(std::string& key, const Values&... values) {
     (key.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
-}
-
-std::vector<std::string> names_of(const Launch& launch, std::span<Storage* const> storages) {
-    std::vector<std::string> names(storages.size());
-    for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
-        const Buffer* buffer = launch.arguments.list[index].buffer.get();
-        if (!buffer) continue;
-        std::string& name = names[index_in(storages, *buffer)];
-        name += (name.empty() ? "" : " = ") + launch.code->signature().arguments[index].name;
-    }
-    return names;
 }
 
 }  // namespace
@@ -94,32 +83,7 @@ std::vector<BufferFootprint> footprints_of(const Launch& launch,
                                            const compiler::KernelSummary& summary,
                                            const GroupBox& groups,
                                            const compiler::IndexReader& read_indices) {
-    const Storages storages = storages_of(launch);
-    const auto& arguments = launch.arguments.list;
-    std::vector<compiler::ArgumentValue> values;
-    values.reserve(arguments.size());
-    for (const auto& argument : arguments) {
-        const Buffer* buffer = argument.buffer.get();
-        values.push_back({launch.arguments.value_of(argument), buffer ? buffer->size_bytes() : 0});
-        if (buffer && buffer->image()) values.back().image = buffer->image()->layout;
-    }
-    const std::vector<compiler::Footprint> by_argument =
-        evaluate_footprints(summary, values, group_range(launch.shape, groups), read_indices);
-
-    // Arguments that point into one storage are judged together.
-    std::vector<BufferFootprint> by_storage;
-    for (const Storage* storage : storages) {
-        // The gaps in an image may be the application's, and members do not copy them.
-        by_storage.push_back({.size_bytes = storage->size_bytes(),
-                              .can_merge = !storage->image() || !storage->image()->has_gaps()});
-    }
-    for (std::size_t index = 0; index < arguments.size(); ++index) {
-        const Buffer* buffer = arguments[index].buffer.get();
-        if (!buffer) continue;
-        add_footprint(by_storage[index_in(storages, *buffer)], by_argument.at(index),
-                      buffer->range().begin);
-    }
-    return by_storage;
+    return FootprintFinder(launch).find(summary, groups, read_indices);
 }
 
 PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary& summary,
@@ -130,11 +94,12 @@ PlanCache::Plan plan_launch(const Launch& launch, const compiler::KernelSummary&
     append_bytes(key, 'w', only_axis.value_or(SIZE_MAX));
     for (const auto& [member, weight] : weights) append_bytes(key, member, weight);
     return launch.code->plans().find_or_make(std::move(key), [&] {
+        const FootprintFinder finder(launch);
         const auto footprints = [&](const GroupBox& groups) {
-            return footprints_of(launch, summary, groups, read_indices);
+            return finder.find(summary, groups, read_indices);
         };
-        return plan_split(launch.shape.all_groups(), weights, footprints,
-                          names_of(launch, storages_of(launch)), only_axis);
+        return plan_split(launch.shape.all_groups(), weights, footprints, finder.names(),
+                          only_axis);
     });
 }
 
@@ -159,6 +124,14 @@ PlanCache::Plan narrowed(const Launch& launch, PlanCache::Plan split,
     PlanCache::Plan narrower = plan_launch(launch, summary, weights, read_indices, split->axis);
     const bool adds_risk = narrower->sharing.is_speculative() && !split->sharing.is_speculative();
     return narrower->shares.empty() || adds_risk ? std::move(split) : std::move(narrower);
+}
+
+Share share_with_footprints(const Launch& launch, MemberId member, const GroupBox& groups) {
+    const MemberWeight only[] = {{member, 1}};
+    const auto footprints = [&](const GroupBox& box) {
+        return footprints_of(launch, launch.code->summary(), box);
+    };
+    return std::move(plan_split(groups, only, footprints, {}).shares.front());
 }
 
 Share without_gaps(const Share& share) {

@@ -48,6 +48,10 @@ PlanCache::Plan narrowed(const Launch& launch, PlanCache::Plan split,
 /// The whole launch on one member, taken to touch every byte of its buffers.
 scheduler::Share share_of_everything(const Launch& launch, scheduler::MemberId member);
 
+/// Some groups on one member, with their footprints. It waits for the analysis.
+scheduler::Share share_with_footprints(const Launch& launch, scheduler::MemberId member,
+                                       const scheduler::GroupBox& groups);
+
 /// The same share with the gaps in its accesses closed, so that they move and are recorded at once.
 scheduler::Share without_gaps(const scheduler::Share& share);
 

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "runtime/core/auto/experience.hpp"
 #include "runtime/core/tracing.hpp"
 #include "runtime/members/device_language.hpp"
 #include "runtime/members/engine/engine_member.hpp"
@@ -75,6 +76,7 @@ void settle_before_exit() {
     });
     workers().wait_until_idle(deadline);
     builders().wait_until_idle(deadline);
+    analysts().wait_until_idle(deadline);
     reaper().wait_until_idle(deadline);
 }
 
@@ -82,8 +84,11 @@ void settle_before_exit() {
 void write_records() {
     trace::stop(std::chrono::steady_clock::now() + exit_patience);
     if (machine().balancer) machine().balancer->save_profile();
-    if (!machine().stats) return;
-    workers().post([] { machine().stats->write(machine().team); });
+    if (!machine().stats && !machine().experience) return;
+    workers().post([] {
+        if (machine().stats) machine().stats->write(machine().team);
+        if (machine().experience) machine().experience->save();
+    });
     workers().wait_until_idle(std::chrono::steady_clock::now() + exit_patience);
 }
 
@@ -123,6 +128,13 @@ std::unique_ptr<Balancer> make_balancer(const Settings& settings, const Team& te
     }
 }
 
+/// With one member, the only choice is whether to hide transfers behind kernels.
+bool leaves_choices(const Team& team) {
+    const Member& lead = team.lead();
+    return team.members.size() > 1 || !lead.profile().is_cpu() ||
+           lead.options().emulation.link_bytes_per_second > 0;
+}
+
 Machine* start_machine(const Settings& settings) {
     Team team = form_team(settings);
     auto balancer = make_balancer(settings, team);
@@ -143,6 +155,11 @@ Machine* start_machine(const Settings& settings) {
          settings.directives},
         std::move(balancer),
         settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
+    if (settings.policy == Policy::automatic && leaves_choices(started->team)) {
+        const bool keeps_history = settings.policy_choice.parameters.keeps_history;
+        started->experience =
+            new Experience(started->team, keeps_history ? settings.cache_folder : "");
+    }
     trace::start_for(*started);
     watch_process(settle_before_exit, write_records);
     return started;

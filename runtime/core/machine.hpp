@@ -11,6 +11,8 @@
 
 namespace yoke::runtime {
 
+class Experience;
+
 /// The process's settings, read on first use. Null, after one logged error, if one is bad.
 const Settings* process_settings();
 
@@ -31,6 +33,7 @@ struct Machine {
     compiler::CompilerClient compiler;
     std::unique_ptr<Balancer> balancer;  ///< Null unless the policy deals out chunks.
     std::unique_ptr<Stats> stats;        ///< Null unless asked for.
+    Experience* experience = nullptr;    ///< Null unless `auto` has choices to make.
 
     /// Sub-buffers start at multiples of this, which suits every member.
     std::uint64_t alignment_bytes() const;

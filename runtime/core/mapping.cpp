@@ -58,6 +58,7 @@ std::unique_ptr<Work> map_work(Buffer& buffer, const Buffer::Mapping& mapping,
         if (fetches && !make_current_on_host(storage, region, execution)) return false;
         if (!execution.follow_prerequisites()) return false;
         if (mapping.for_writing) storage.mapped_for_writing.push_back(region);
+        storage.affinity.note_map(size_bytes * (int{keeps_contents} + int{mapping.for_writing}));
         ++storage.open_maps;
         storage.was_ever_mapped = *mapping.is_open = true;
         return true;

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/core/eligibility.hpp"
 #include "runtime/core/fitting.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/page_toucher.hpp"

@@ -14,27 +14,36 @@ inline constexpr std::string_view shares_conflicted =
 struct Placement {
     PlanCache::Plan split;  ///< Null to run whole.
     WholeReason reason;
-    bool wants_timing = false;                     ///< Of a whole launch, for `auto` to learn from.
-    PlanCache::Plan refused_split;                 ///< Keeps the reason's text alive.
-    std::vector<scheduler::MemberWeight> weights;  ///< Those that the split was planned with.
-    bool is_for_capacity = false;  ///< It is no wish of the policy's, which learns nothing from it.
-    std::shared_ptr<const scheduler::LaunchFacts>
-        facts;                     ///< What the Balancer was told, if it dealt the split.
+    PlanCache::Plan refused_split;  ///< Keeps the reason's text alive.
+    std::vector<scheduler::MemberWeight>
+        weights;  ///< That the split was planned with, but by `auto`.
+    /// What the Balancer was told, if it dealt the split.
+    std::shared_ptr<const scheduler::LaunchFacts> facts;
     double predicted_seconds = 0;  ///< By the policy. Zero if it has no estimate.
+    /// What `auto` chose, if it did, and for what kind of launch. It then wants to hear the
+    /// outcome.
+    std::optional<scheduler::Choice> choice;
+    scheduler::LaunchKey key;
+
+    std::span<const scheduler::MemberWeight> split_weights() const {
+        return choice ? *choice->partition : weights;
+    }
 };
 
+/// What keeps the launch whole under any policy, and whatever its footprints.
+std::optional<WholeReason> bar_to_splitting(const Launch& launch);
+
+/// A split by those weights, or why there may be none. It does not ask whether members have code.
+PlanCache::Plan plan_safe_split(const Launch& launch, const compiler::KernelSummary& summary,
+                                std::span<const scheduler::MemberWeight> weights,
+                                std::optional<std::size_t> axis);
+
 /// Asks the policy, and checks that its wish is safe and that the members can meet it. Nothing if
-/// the answer must wait for a compiler and the caller may not; `auto` never waits.
+/// the answer must wait for a compiler and the caller may not. Under `auto` it is only for a launch
+/// that the lead cannot run.
 std::optional<Placement> place_launch(const Launch& launch, bool may_block);
 
-/// The same for a wish of the caller's. This and the next may wait for a compiler.
+/// The same for a wish of the caller's. It may wait for a compiler.
 Placement place_by(const Launch& launch, std::vector<scheduler::MemberWeight> weights);
-
-/// Whether the member could stand in for the lead, memory apart.
-bool can_run_whole(const Launch& launch, Member& member);
-
-/// The kernel's home member, or failing that any that can take this launch. Null if the answer must
-/// wait for a compiler and the caller may not. Throws ApiError if there is none.
-Member* member_for_whole(const Launch& launch, bool may_block);
 
 }  // namespace yoke::runtime

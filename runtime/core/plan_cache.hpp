@@ -5,6 +5,7 @@
 #include <string>
 #include <unordered_map>
 
+#include "runtime/support/clock.hpp"
 #include "scheduler/split.hpp"
 
 namespace yoke::runtime {
@@ -14,12 +15,17 @@ class PlanCache {
 public:
     using Plan = std::shared_ptr<const scheduler::Split>;
 
+    /// The time that this thread has spent on making plans.
+    inline static thread_local std::uint64_t making_ns = 0;
+
     /// `key` holds everything that `make()` depends on.
     Plan find_or_make(std::string key, auto&& make) {
         std::unique_lock lock(mutex_);
         if (const auto found = plans_.find(key); found != plans_.end()) return found->second;
         lock.unlock();
+        const std::uint64_t start_ns = host_time_ns();
         Plan plan = std::make_shared<const scheduler::Split>(make());
+        making_ns += host_time_ns() - start_ns;
         lock.lock();
         size_bytes_ += key.size() + size_bytes_of(*plan);
         if (size_bytes_ > max_size_bytes) {

@@ -13,6 +13,11 @@ ShareSubmitter::ShareSubmitter(const Launch& launch)
     std::ranges::sort(lock_order_);
 }
 
+bool ShareSubmitter::has_mapped_buffer() const {
+    return std::ranges::any_of(storages_,
+                               [](const Storage* storage) { return storage->open_maps > 0; });
+}
+
 bool ShareSubmitter::is_in_place_on(Member& member) const {
     for (std::size_t index = 0; index < launch_.arguments.list.size(); ++index) {
         const Buffer* buffer = launch_.arguments.list[index].buffer.get();
@@ -152,6 +157,7 @@ void ShareSubmitter::submit(Member& member, operation::Launch operation,
     std::optional<compiler::Specialisation> form;
     if (operation.kernel.is_specialised()) operation.form = &form.emplace(form_of(launch_));
     operation.takes_images = launch_.code->takes_images();
+    operation.leaves_a_core = execution.options().leaves_a_core;
     const Ticket& ticket = execution.submit(member, operation);
     for (Storage* storage : storages_) storage->users.add(ticket);
     if (operation.takes_images) {
@@ -173,14 +179,19 @@ void ShareSubmitter::submit_whole(Member& member, Execution& execution) const {
 
 void ShareSubmitter::submit_share(const Share& share, Execution& execution) const {
     Member& member = team()[share.member];
-    const Variant variant = launch_.code->share_variant();
+    const Variant variant = launch_.code->share_variant(member);
     MemberKernel* kernel = launch_.code->kernel_on(member, variant);
     require(kernel, CL_OUT_OF_RESOURCES, "a member cannot build its share");
 
     BoundArguments arguments = arguments_on(member, execution);
     const compiler::ShareArgument whole = share_argument_of(launch_.shape, share.groups);
     if (variant == Variant::split) arguments.push_back({std::as_bytes(std::span(&whole, 1))});
-    submit(member, {*kernel, arguments, launch_.shape.part(share.groups)}, execution);
+    submit(member,
+           {.kernel = *kernel,
+            .arguments = arguments,
+            .shape = launch_.shape.part(share.groups),
+            .whole = &launch_.shape},
+           execution);
 }
 
 }  // namespace yoke::runtime

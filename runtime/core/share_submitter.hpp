@@ -15,6 +15,11 @@ public:
     /// The launch's storages, as StorageLock takes them.
     std::span<Storage* const> lock_order() const { return lock_order_; }
 
+    /// In the order of a share's accesses.
+    std::span<Storage* const> storages() const { return storages_; }
+
+    bool has_mapped_buffer() const;
+
     /// When the member has all the bytes, and alone has those that the kernel could write, it does
     /// not matter which the kernel touches.
     bool is_in_place_on(Member& member) const;
@@ -57,7 +62,7 @@ private:
     const Team& team() const { return launch_.code->machine().team; }
 
     const Launch& launch_;
-    Storages storages_;  ///< In the order of a share's accesses.
+    Storages storages_;
     Storages lock_order_;
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/core/split_run.hpp"
 
+#include "runtime/core/auto/auto_placement.hpp"
 #include "runtime/core/balancer.hpp"
 #include "runtime/core/chunk_queue.hpp"
 #include "runtime/core/dealing.hpp"
@@ -15,9 +16,6 @@ namespace {
 
 using namespace scheduler;
 
-/// What `auto` expects of a link before it has moved anything over it.
-constexpr double assumed_link_bytes_per_second = 8e9;
-
 constexpr std::string_view data_refused = "a member could not take its data";
 
 class SplitRun {
@@ -27,31 +25,32 @@ public:
         : launch_(launch),
           code_(*launch.code),
           submitter_(submitter),
-          weights_(placement.weights),
+          placement_(placement),
+          weights_(placement.split_weights()),
           facts_(placement.facts.get()),
           split_(placement.split),
           execution_(execution),
-          // `auto` judges a split by the time that it takes from start to end, so it waits for it.
-          is_measured_(machine().settings.policy == Policy::automatic &&
-                       !placement.is_for_capacity),
           reservation_(launch, submitter, execution) {}
 
     std::string_view run() {
-        if (is_measured_ || (facts_ && machine().balancer->learns()) || machine().stats)
+        for (const MemberWeight& part : weights_)
+            execution_.note_taker(machine().team[part.member]);
+        if (placement_.choice || (facts_ && machine().balancer->learns()) || machine().stats)
             execution_.time_operations();
-        if (machine().settings.verifies && !has_mapped_buffer()) {
+        if (machine().settings.verifies && !submitter_.has_mapped_buffer()) {
             verification_ = Verification::begin(
                 launch_, submitter_, std::bind_front(&SplitRun::run_whole_to_verify, this));
         }
+        const std::uint64_t start_ns = host_time_ns();
         if (const std::string_view obstacle = prepare(); !obstacle.empty()) return obstacle;
-
-        moving_.start_ns = host_time_ns() - planning_ns_;
         if (const std::string_view obstacle = split_->is_queue ? run_chunks() : run_shares();
             !obstacle.empty())
             return obstacle;
         for (const Share* share : refused_) run_on_lead_instead(*share);
         if (!verification_) reservation_.release();
-        if (is_measured_ && refused_.empty()) measure();
+        if (placement_.choice && refused_.empty())
+            report_shares(launch_, placement_, *split_, TimeSpan{start_ns, host_time_ns()},
+                          execution_);
         if (facts_ && refused_.empty())
             report_chunks(launch_, *facts_, *split_, execution_.submitted());
         if (verification_) verification_->judge(*split_);
@@ -60,11 +59,6 @@ public:
 
 private:
     Machine& machine() const { return code_.machine(); }
-
-    bool has_mapped_buffer() const {
-        return std::ranges::any_of(submitter_.lock_order(),
-                                   [](const Storage* storage) { return storage->open_maps > 0; });
-    }
 
     Member& run_whole_to_verify(Member& member) {
         const compiler::IndexReader read_indices = index_reader(launch_, execution_);
@@ -82,27 +76,21 @@ private:
     /// Settles the split, and gets its memory.
     std::string_view prepare() {
         constexpr std::string_view mapped = "one of its buffers was mapped";
-        if (has_mapped_buffer()) return mapped;
+        if (submitter_.has_mapped_buffer()) return mapped;
         if (split_->is_queue) return prepare_queue();
-        const std::uint64_t start_ns = host_time_ns();
         // What index arrays hold is known only now that the commands before this one have ended.
         const compiler::IndexReader read_indices = index_reader(launch_, execution_);
         if (!code_.summary().index_arguments.empty() && bytes_to_move() > 0) {
             split_ = narrowed(launch_, split_, weights_, read_indices);
         }
-        planning_ns_ = host_time_ns() - start_ns;
-        if (is_measured_ && !is_worth_moving()) {
-            return "moving its data would cost more than a split gains";
-        }
         if (split_->sharing.is_speculative() && !fits_unsplit(launch_, read_indices)) {
             return "no member could run it again if its shares conflicted";
         }
         if (const Member* too_small = reservation_.secure(split_)) {
-            code_.history().with_policy(
-                launch_.work_items(), [&](AutoPolicy& policy) { policy.exclude(too_small->id()); });
+            if (placement_.choice) code_.history().exclude(placement_.key, too_small->id());
             return "a member has no room for its share";
         }
-        return has_mapped_buffer() ? mapped : std::string_view();
+        return submitter_.has_mapped_buffer() ? mapped : std::string_view();
     }
 
     /// A member with no free room for whole copies gives up its place.
@@ -128,12 +116,11 @@ private:
                 return data_refused;
         }
         if (!succeeds(split_->shares.front(), [&] { reconciler.prepare(); })) return data_refused;
-        moving_.end_ns = host_time_ns();
         submit_shares();
         if (refused_.size() == split_->shares.size()) return "the members refused their shares";
 
         const bool has_merged = reconciler.finish();
-        if (split_->sharing.is_speculative()) code_.history().note_speculation(has_merged);
+        if (split_->sharing.is_speculative()) code_.note_speculation(has_merged);
         if (!has_merged) {
             if (machine().stats) machine().stats->note_replay(code_.signature().name);
             execution_.submitted().clear();
@@ -182,42 +169,16 @@ private:
         return bytes;
     }
 
-    bool is_worth_moving() const {
-        const double seconds = static_cast<double>(bytes_to_move()) / assumed_link_bytes_per_second;
-        return code_.history().with_policy(
-            launch_.work_items(), [&](AutoPolicy& policy) { return policy.accept(seconds); });
-    }
-
-    void measure() const {
-        Tickets all;
-        all.add(execution_.submitted());
-        all.wait();
-        const double wall_seconds = to_seconds(host_time_ns() - moving_.start_ns);
-
-        std::vector<ShareTiming> timings;
-        for (std::size_t index = 0; index < split_->shares.size(); ++index) {
-            const Share& share = split_->shares[index];
-            const std::uint64_t items = volume(launch_.shape.part(share.groups).global_size);
-            timings.push_back({share.member, static_cast<double>(items),
-                               execution_.submitted()[index].signal->times().seconds()});
-        }
-        code_.history().with_policy(launch_.work_items(), [&](AutoPolicy& policy) {
-            policy.observe_split(timings, wall_seconds, moving_.seconds());
-        });
-    }
-
     const Launch& launch_;
     KernelCode& code_;
     const ShareSubmitter& submitter_;
+    const Placement& placement_;
     std::span<const MemberWeight> weights_;
     const LaunchFacts* facts_;
     PlanCache::Plan split_;
     Execution& execution_;
-    bool is_measured_;
     Reservation reservation_;
     std::unique_ptr<Verification> verification_;
-    std::uint64_t planning_ns_ = 0;
-    TimeSpan moving_;
     std::vector<const Share*> refused_;
     std::vector<Member*> takers_;  ///< Of a queue.
 };

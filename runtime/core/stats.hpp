@@ -7,16 +7,10 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/core/whole_reason.hpp"
 #include "runtime/members/team.hpp"
 
 namespace yoke::runtime {
-
-/// Why a launch ran whole.
-struct WholeReason {
-    std::string_view text;
-    /// It comes from the kernel's code, so it tells the user more than one that will pass.
-    bool is_about_kernel = false;
-};
 
 /// What `--verify` made of a split launch, from best to worst.
 enum class Verdict : std::uint8_t { same, rounding, unverified, members_differ, race, wrong };

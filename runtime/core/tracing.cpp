@@ -5,10 +5,12 @@
 #include <cerrno>
 
 #include "runtime/core/command_graph.hpp"
+#include "runtime/core/footprint_finder.hpp"
 #include "runtime/core/launch_plan.hpp"
 #include "runtime/members/trace/recorder.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/process.hpp"
+#include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime::trace {
 namespace {
@@ -113,6 +115,36 @@ double busiest_members_seconds(std::span<const ShareRecord> shares) {
     return most;
 }
 
+ShareRecord record_of(const Share& share, double predicted_seconds) {
+    ShareRecord record{index_of(share.member), share.groups, predicted_seconds};
+    for (const auto& [needed, written] : share.accesses) {
+        record.needs.push_back({needed.hull(), needed.size_bytes()});
+        record.writes.push_back({written.hull(), written.size_bytes()});
+    }
+    return record;
+}
+
+/// For the simulator, which may split what the traced run did not.
+void outline_in_background(const Launch& launch, std::uint64_t command) {
+    analysts().post([command, code = launch.code, finder = FootprintFinder(launch),
+                     groups = launch.shape.all_groups()] {
+        const compiler::KernelSummary& summary = code->summary();
+        OutlineRecord outline{command, summary.whole_reason.empty()
+                                           ? code->signature().rewrite_failure
+                                           : summary.whole_reason};
+        if (outline.whole_reason.empty()) {
+            const MemberWeight halves[] = {{MemberId{}, 1}, {MemberId{}, 1}};
+            const Split split = plan_split(
+                groups, halves, [&](const GroupBox& box) { return finder.find(summary, box); },
+                finder.names());
+            outline = {command, split.whole_reason, split.sharing.interact};
+            for (const Share& share : split.shares) outline.shares.push_back(record_of(share, 0));
+        }
+        const std::uint64_t now_ns = host_time_ns();
+        post({std::move(outline), {now_ns, now_ns}});
+    });
+}
+
 class TracedWork final : public Work {
 public:
     TracedWork(std::unique_ptr<Work> work, std::shared_ptr<CommandRecord> command)
@@ -183,12 +215,16 @@ void when_on::note_access(const Storage& storage, const Extent& extent, const La
 
 void when_on::note_launch(const Launch& launch) {
     CommandRecord& command = *current_command();
-    if (!command.shape) {
-        command.name = launch.code->signature().name;
-        command.shape = launch.shape;
-    }
-    for (const Storage* storage : storages_of(launch))
+    LaunchKey key{launch.work_items()};
+    for (const Storage* storage : storages_of(launch)) {
         command.buffers.push_back(use_by_arguments(launch, *storage));
+        key.buffer_bytes += storage->size_bytes();
+    }
+    if (command.shape) return;
+    command.name = launch.code->signature().name;
+    command.shape = launch.shape;
+    if (launch.shape.global_size != launch.shape.local_size && launch.code->is_new_to_trace(key))
+        outline_in_background(launch, command.number);
 }
 
 void when_on::note_plan(const Chunks& plan, std::size_t axis) {
@@ -198,19 +234,18 @@ void when_on::note_plan(const Chunks& plan, std::size_t axis) {
 
 void when_on::note_share(const Share& share) {
     CommandRecord& command = *current_command();
-    ShareRecord& record = command.decision.shares.emplace_back(
-        ShareRecord{index_of(share.member), share.groups, planned_seconds(command, share)});
-    for (const auto& [needed, written] : share.accesses) {
-        record.needs.push_back({needed.hull(), needed.size_bytes()});
-        record.writes.push_back({written.hull(), written.size_bytes()});
-    }
+    command.decision.shares.push_back(record_of(share, planned_seconds(command, share)));
 }
 
-void when_on::note_decision(Execution& execution, std::string_view whole_reason,
-                            double predicted_seconds) {
+void when_on::note_planning(std::uint64_t start_ns) {
+    current_command()->decision.planning_ns = host_time_ns() - start_ns;
+}
+
+void when_on::note_decision(Execution& execution, WholeReason reason, double predicted_seconds) {
     CommandRecord& command = *current_command();
     Decision& decision = command.decision;
-    decision.whole_reason = whole_reason;
+    decision.whole_reason = reason.text;
+    decision.is_about_kernel = reason.is_about_kernel;
     decision.predicted_seconds =
         predicted_seconds > 0 ? predicted_seconds : busiest_members_seconds(decision.shares);
     if (decision.shares.empty() && !execution.submitted().empty()) {

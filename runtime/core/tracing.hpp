@@ -3,6 +3,7 @@
 #include <memory>
 #include <span>
 
+#include "runtime/core/whole_reason.hpp"
 #include "runtime/members/trace/spans.hpp"
 #include "scheduler/split.hpp"
 
@@ -36,11 +37,12 @@ void note_access(const Storage& storage, const scheduler::Extent& extent,
 void note_launch(const Launch& launch);
 void note_plan(const scheduler::Chunks& plan, std::size_t axis);
 void note_share(const scheduler::Share& share);
-void note_decision(Execution& execution, std::string_view whole_reason, double predicted_seconds);
+void note_planning(std::uint64_t start_ns);
+void note_decision(Execution& execution, WholeReason reason, double predicted_seconds);
 void note_buffer(std::string_view what, const Storage& storage);
 }  // namespace when_on
 
-// The next five are for one thread at a time, in a Work's run() or in its CommandScope. An attempt
+// The next six are for one thread at a time, in a Work's run() or in its CommandScope. An attempt
 // starts with a clean slate.
 
 inline void note_access(const Storage& storage, const scheduler::Extent& extent,
@@ -58,6 +60,11 @@ inline void note_plan(const scheduler::Chunks& plan, std::size_t axis) {
     if (is_on()) when_on::note_plan(plan, axis);
 }
 
+/// When a launch has been placed. It outlasts the attempt.
+inline void note_planning(std::uint64_t start_ns) {
+    if (is_on()) when_on::note_planning(start_ns);
+}
+
 /// For each share or chunk whose result stands, with its footprints.
 inline void note_share(const scheduler::Share& share) {
     if (is_on()) when_on::note_share(share);
@@ -66,9 +73,8 @@ inline void note_share(const scheduler::Share& share) {
 /// Once the launch has been submitted. There is no reason for a split. A whole launch needs no
 /// note_share(): its member is that of the execution's last ticket. A prediction of zero leaves it
 /// to the plan's.
-inline void note_decision(Execution& execution, std::string_view whole_reason,
-                          double predicted_seconds) {
-    if (is_on()) when_on::note_decision(execution, whole_reason, predicted_seconds);
+inline void note_decision(Execution& execution, WholeReason reason, double predicted_seconds) {
+    if (is_on()) when_on::note_decision(execution, reason, predicted_seconds);
 }
 
 /// `what` is a literal.

@@ -3,6 +3,7 @@
 #include <ranges>
 #include <set>
 
+#include "runtime/core/eligibility.hpp"
 #include "runtime/core/launch_form.hpp"
 #include "runtime/core/placement.hpp"
 #include "runtime/members/trace/spans.hpp"

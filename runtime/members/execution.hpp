@@ -17,6 +17,9 @@ public:
         bool may_block = false;
         /// The application waits for the command, so a transfer may block in the member's call.
         bool caller_waits = false;
+        bool is_in_order = false;    ///< It follows all that its queue was given before.
+        bool moves_aside = false;    ///< Its uploads must not queue behind kernels.
+        bool leaves_a_core = false;  ///< Its kernels do, on the CPU engine.
     };
 
     /// `prerequisites` is kept up to date for the next attempt.
@@ -29,8 +32,27 @@ public:
     /// Makes the signals of what is submitted from now on know their times.
     void time_operations() { options_.timed = options_.wants_signals = true; }
 
+    /// For work that was found to need no long wait.
+    void allow_blocking() { options_.may_block = true; }
+
+    /// A GPU's driver spins while it waits, and its transfers need a thread that is never late.
+    void leave_a_core() { options_.leaves_a_core = true; }
+    /// For each member that may take part in a launch.
+    void note_taker(const Member& member) {
+        if (!member.profile().is_cpu()) leave_a_core();
+    }
+
+    const TicketList& prerequisites() const { return prerequisites_.list(); }
+
     /// Adds prerequisites. Those on other lanes get signals in place, to be told done later.
     void come_after(Tickets& tickets);
+
+    /// What is_clear_for() would find, without waiting.
+    bool has_prerequisites_only_on(const Member& member) const {
+        return std::ranges::all_of(prerequisites(), [&](const Ticket& ticket) {
+            return &ticket.lane->member() == &member || ticket.is_known_done();
+        });
+    }
 
     /// Sees to it that `member` alone has prerequisites left, which its lane can wait for.
     [[nodiscard]] bool is_clear_for(const Member& member);
@@ -62,6 +84,7 @@ public:
 
     /// The command is complete when these are done; at once, if there are none.
     TicketList& submitted() { return submitted_; }
+    const TicketList& submitted() const { return submitted_; }
 
 private:
     Ticket submit_to_lane(Member& member, const Operation& operation, bool wants_signal);

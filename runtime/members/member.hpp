@@ -10,6 +10,7 @@
 #include "runtime/members/pending_reads.hpp"
 #include "runtime/support/emulation.hpp"
 #include "runtime/support/lazy.hpp"
+#include "scheduler/auto/estimate.hpp"
 #include "scheduler/ids.hpp"
 
 namespace yoke::runtime {
@@ -29,6 +30,9 @@ struct MemberOptions {
     unsigned threads = 0;              ///< Of the CPU engine. Zero for one a core.
     std::uint64_t capacity_bytes = 0;  ///< Zero if the user set no cap.
     Emulation emulation;
+    /// The part of the process's cores that an engine's own thread keeps to.
+    double cores_from = 0;
+    double cores_to = 1;
 };
 
 /// How much of its own memory a member may be asked for. Its driver needs some too.
@@ -43,6 +47,7 @@ struct MemberCounters {
     std::atomic<std::uint64_t> bytes_out{0};
     std::atomic<std::uint64_t> busy_ns{0};
     std::atomic<std::uint64_t> peak_bytes{0};  ///< Of its own memory.
+    scheduler::RateMeter link_rate;
 };
 
 /// Application queues beyond this many share lanes.
@@ -82,6 +87,9 @@ public:
     }
 
     virtual std::unique_ptr<Lane> make_lane(bool timed) = 0;
+    /// For reads and writes that follow nothing, and must not queue behind kernels. Its caller
+    /// waits.
+    virtual std::unique_ptr<Lane> make_transfer_lane() { return make_lane(false); }
 
     /// Whether kernels work in place on wrapped host memory.
     virtual bool shares_host_memory() = 0;

@@ -102,6 +102,9 @@ struct Launch {
     bool takes_images = false;
     /// For a specialised kernel, which must have been prepared for it.
     const compiler::Specialisation* form = nullptr;
+    /// For the CPU engine, which can run `shape` as a part of this launch, from unchanged code.
+    const scheduler::LaunchShape* whole = nullptr;
+    bool leaves_a_core = false;
 };
 
 /// The block's other end is `host`. A blocking transfer has ended when it has been submitted.

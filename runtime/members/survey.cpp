@@ -75,10 +75,32 @@ void add_member(MemberChoice& choice, const Survey& survey, std::size_t device,
          {static_cast<scheduler::MemberId>(index), name, request.private_memory, request.weight,
           request.threads, request.capacity_bytes, request.emulation}});
     const auto peak_rate = [&](const ChosenMember& member) {
-        return survey.devices[member.device].profile.peak_rate / member.options.emulation.slow;
+        const DeviceProfile& device = survey.devices[member.device].profile;
+        const unsigned threads = member.options.threads;
+        return (threads > 0 ? engine_profile(threads) : device).peak_rate /
+               member.options.emulation.slow;
     };
     if (peak_rate(choice.members.back()) > peak_rate(choice.members[choice.lead]))
         choice.lead = index;
+}
+
+/// The system would often run two engines on one core in turn, while another core idles.
+void keep_engines_apart(MemberChoice& choice, const Survey& survey) {
+    const unsigned cores = engine_profile().compute_units;
+    std::vector<MemberOptions*> engines;
+    unsigned threads = 0;
+    for (auto& [device, options] : choice.members) {
+        if (!survey.devices[device].profile.is_engine) continue;
+        engines.push_back(&options);
+        threads += options.threads > 0 ? std::min(options.threads, cores) : cores;
+    }
+    if (engines.size() < 2 || threads > cores) return;
+    double before = 0;
+    for (MemberOptions* engine : engines) {
+        engine->cores_from = before / threads;
+        before += engine->threads;
+        engine->cores_to = before / threads;
+    }
 }
 
 /// An empty name matches the default members. Returns whether any device matched.
@@ -122,6 +144,7 @@ MemberChoice choose_members(const Survey& survey, std::span<const MemberRequest>
                         "or part of a name. {}",
                         request.name, describe_choices(survey)));
     }
+    keep_engines_apart(choice, survey);
     return choice;
 }
 

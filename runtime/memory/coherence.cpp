@@ -95,7 +95,7 @@ bool upload(Storage& storage, const Region& region, Member& member, Execution& e
     const std::vector<Block> blocks = blocks_to_move(storage, region);
     Allocation& target = storage.allocation_on(member, execution);
     pin_if_worthwhile(storage, region, member);
-    if (fits_in_lane(storage, member, blocks) &&
+    if (!execution.options().moves_aside && fits_in_lane(storage, member, blocks) &&
         !member.pending_reads().may_fill(blocks, storage.host_copy())) {
         for (const Block& block : blocks) {
             settle(storage, member, execution,

@@ -30,7 +30,7 @@ bool Link::is_best_left_to_member(std::span<const Block> blocks, const std::byte
     return after != pins_.begin() && std::prev(after)->second >= end;
 }
 
-void Link::with_channel(auto&& transfer) {
+void Link::with_channel(std::uint64_t size_bytes, auto&& transfer) {
     Channel* channel = nullptr;
     for (Channel& candidate : channels_) {
         if (!channel && candidate.mutex.try_lock()) channel = &candidate;
@@ -40,7 +40,8 @@ void Link::with_channel(auto&& transfer) {
         channel->mutex.lock();
     }
     const std::scoped_lock lock(std::adopt_lock, channel->mutex);
-    if (!channel->lane) channel->lane = member_.make_lane(false);
+    if (!channel->lane) channel->lane = member_.make_transfer_lane();
+    const std::uint64_t start_ns = host_time_ns();
     try {
         transfer(*channel);
     } catch (...) {
@@ -49,6 +50,8 @@ void Link::with_channel(auto&& transfer) {
         throw;
     }
     channel->lane->finish();
+    member_.counters().link_rate.observe(static_cast<double>(size_bytes),
+                                         to_seconds(host_time_ns() - start_ns));
 }
 
 StagingRing& Link::ring_of(Channel& channel) {
@@ -57,7 +60,7 @@ StagingRing& Link::ring_of(Channel& channel) {
 }
 
 void Link::upload(Allocation& target, std::span<const Block> blocks, const std::byte* host) {
-    with_channel([&](Channel& channel) {
+    with_channel(size_bytes(blocks), [&](Channel& channel) {
         if (!is_best_left_to_member(blocks, host)) {
             return ring_of(channel).upload(target, blocks, host);
         }
@@ -67,7 +70,7 @@ void Link::upload(Allocation& target, std::span<const Block> blocks, const std::
 }
 
 void Link::download(Allocation& source, std::span<const Block> blocks, std::byte* host) {
-    with_channel([&](Channel& channel) {
+    with_channel(size_bytes(blocks), [&](Channel& channel) {
         if (!is_best_left_to_member(blocks, host)) {
             return ring_of(channel).download(source, blocks, host);
         }
@@ -77,7 +80,7 @@ void Link::download(Allocation& source, std::span<const Block> blocks, std::byte
 }
 
 void Link::warm_up() {
-    with_channel([this](Channel& channel) { ring_of(channel); });
+    with_channel(0, [this](Channel& channel) { ring_of(channel); });
 }
 
 Link& link_to(Member& member) {

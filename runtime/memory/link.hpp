@@ -54,7 +54,7 @@ private:
         std::unique_ptr<StagingRing> ring;
     };
 
-    void with_channel(auto&& transfer);
+    void with_channel(std::uint64_t size_bytes, auto&& transfer);
     StagingRing& ring_of(Channel& channel);
 
     Member& member_;

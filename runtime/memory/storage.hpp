@@ -9,6 +9,7 @@
 #include "runtime/memory/ledger.hpp"
 #include "runtime/memory/link.hpp"
 #include "runtime/support/host_memory.hpp"
+#include "scheduler/auto/affinity.hpp"
 #include "scheduler/region_map.hpp"
 
 namespace yoke::runtime {
@@ -99,6 +100,7 @@ public:
     scheduler::RegionMap<scheduler::MemorySet> holders;
     /// Where each byte was last needed, which is the best guess at where it will be next.
     scheduler::RegionMap<scheduler::MemberId> last_user;
+    scheduler::Affinity affinity;
 
     /// Everything submitted that uses the buffer. Bytes move between memories only after it.
     Tickets users;

@@ -284,6 +284,8 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
     StorageLock lock(storages, execution);
     if (!lock) return false;
 
+    if (storage.affinity.next_home && whole.extent.size_bytes() == storage.size_bytes())
+        storage.last_user.assign(Range{0, storage.size_bytes()}, *storage.affinity.next_home);
     std::optional<Parts<MemoryId>> parts = divide_write(storage, simplified(whole), execution);
     if (!parts) return false;
     const std::vector<Leg> legs = legs_of(storage, std::move(*parts), execution);
@@ -293,6 +295,7 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
     if (!(in_lane ? execution.is_clear_for(*legs[0].member) : may_transfer_here(legs, execution))) {
         return false;
     }
+    storage.affinity.note_copy(whole.extent.size_bytes());
     if (in_lane) {
         write_in_lane(storage, lock, legs[0], host, execution);
         return true;
@@ -327,6 +330,7 @@ bool read_buffer(Storage& storage, const Block& block, std::byte* host, Executio
 
     if (Member* member = holder_of_small(storage, block)) {
         if (!execution.is_clear_for(*member)) return false;
+        storage.affinity.note_copy(block.extent.size_bytes());
         submit_transfer(storage, lock, *member,
                         operation::Read{storage.allocation_on(*member, execution), block, host},
                         execution);
@@ -335,14 +339,16 @@ bool read_buffer(Storage& storage, const Block& block, std::byte* host, Executio
     const auto nearest = [](MemorySet holders) { return holders.nearest(); };
     const std::vector<Leg> legs =
         legs_of(storage, divide(simplified(block), storage.holders, nearest), execution);
-    if (goes_in_lane(legs, host)) {
-        if (!execution.is_clear_for(*legs[0].member)) return false;
+    const bool in_lane = goes_in_lane(legs, host);
+    if (!(in_lane ? execution.is_clear_for(*legs[0].member) : may_transfer_here(legs, execution)))
+        return false;
+    storage.affinity.note_copy(block.extent.size_bytes());
+    if (in_lane) {
         const operation::Read read{*legs[0].allocation, legs[0].blocks[0], host};
         submit_transfer(storage, lock, *legs[0].member, read, execution);
         return true;
     }
 
-    if (!may_transfer_here(legs, execution)) return false;
     const UnlockedTransfer unlocked(storage, lock, execution);
     for (const Leg& leg : legs) {
         if (leg.member) {

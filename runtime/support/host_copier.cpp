@@ -8,6 +8,7 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/support/clock.hpp"
 #include "runtime/support/hand_over.hpp"
 
 namespace yoke::runtime {
@@ -64,9 +65,20 @@ void copy_for(const void* caller, const HostCopy& copy) {
 
 void copy_on_host(const HostCopy& copy) {
     if (copy.extent.size_bytes() < parallel_bytes) return copy_rows(copy, block_of(copy));
+    const std::uint64_t start_ns = host_time_ns();
     hand_over(&copy);
     arena().execute([&] { copy_for(&copy, copy); });
     take_over(&copy);
+    // Fills read next to nothing.
+    if (copy.source && hull(copy.extent, copy.source_layout).size() >= copy.extent.size_bytes()) {
+        host_copy_rate().observe(static_cast<double>(copy.extent.size_bytes()),
+                                 to_seconds(host_time_ns() - start_ns));
+    }
+}
+
+scheduler::RateMeter& host_copy_rate() {
+    static scheduler::RateMeter meter;
+    return meter;
 }
 
 void fill_on_host(std::span<std::byte> target, std::span<const std::byte> pattern) {

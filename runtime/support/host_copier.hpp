@@ -4,6 +4,7 @@
 #include <functional>
 #include <memory>
 
+#include "scheduler/auto/estimate.hpp"
 #include "scheduler/block.hpp"
 
 namespace yoke::runtime {
@@ -19,6 +20,9 @@ struct HostCopy {
 
 /// Copies on all cores, since one moves a fraction of what memory and the link can carry.
 void copy_on_host(const HostCopy& copy);
+
+/// What its large copies have reached.
+scheduler::RateMeter& host_copy_rate();
 
 /// The pattern's size is a power of two up to 128 that divides the target's.
 void fill_on_host(std::span<std::byte> target, std::span<const std::byte> pattern);

@@ -21,7 +21,7 @@ struct NamedPolicy {
 };
 
 constexpr NamedPolicy named_policies[] = {
-    {"auto", Policy::automatic, "none"},
+    {"auto", Policy::automatic, "history=on or off"},
     {"static", Policy::by_weight, "none"},
     {"single", Policy::single, "none"},
     {"profile", Policy::profile, "file=FILE"},
@@ -62,7 +62,12 @@ void apply_key(const NamedPolicy& named, std::string_view option, PolicyParamete
     const auto is = [&](Policy policy, std::string_view name) {
         return named.policy == policy && key == name;
     };
-    if (is(Policy::dynamic, "chunks")) {
+    if (is(Policy::automatic, "history")) {
+        parameters.keeps_history = lower_case(value) == "on";
+        if (!parameters.keeps_history && lower_case(value) != "off")
+            throw std::invalid_argument(
+                fmt::format("'{}' will not do for history; give on or off", value));
+    } else if (is(Policy::dynamic, "chunks")) {
         parameters.chunks = parse_number<std::uint64_t>(key, value, 1, scheduler::max_chunks);
     } else if (is(Policy::guided, "factor")) {
         parameters.factor = parse_number(key, value, 1.0, 100.0);

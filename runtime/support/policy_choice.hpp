@@ -27,6 +27,7 @@ inline constexpr const char* default_profile_file = "yoke.profile";
 
 /// What follows a policy's name. Each policy reads its own.
 struct PolicyParameters {
+    bool keeps_history = true;
     std::uint64_t chunks = 0;  ///< Zero if not given.
     double factor = 2;
     std::uint64_t least_slabs = 1;

@@ -1,6 +1,7 @@
 #include "runtime/support/worker_pool.hpp"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
 #include <thread>
 
@@ -36,6 +37,8 @@ void WorkerPool::start_thread() {
 void WorkerPool::serve() {
     pthread_setname_np(pthread_self(), thread_name_);
     pool_of_this_thread = this;
+    // On Linux this is the thread's own.
+    if (niceness_ != 0) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + niceness_);
     std::unique_lock lock(mutex_);
     while (true) {
         task_posted_.wait(lock, [this] { return !tasks_.empty(); });
@@ -59,6 +62,11 @@ bool WorkerPool::wait_until_idle(std::chrono::steady_clock::time_point deadline)
     return went_idle_.wait_until(lock, deadline, [&] { return unfinished_tasks_ <= own_task; });
 }
 
+bool WorkerPool::is_busy() {
+    const std::scoped_lock lock(mutex_);
+    return unfinished_tasks_ > 0;
+}
+
 bool WorkerPool::owns_this_thread() const {
     return pool_of_this_thread == this;
 }
@@ -71,6 +79,11 @@ WorkerPool& workers() {
 
 WorkerPool& builders() {
     static auto* const pool = new WorkerPool("yoke-builder", 4);
+    return *pool;
+}
+
+WorkerPool& analysts() {
+    static auto* const pool = new WorkerPool("yoke-analyst", 4, 10);
     return *pool;
 }
 

@@ -13,8 +13,9 @@ namespace yoke::runtime {
 /// pool.
 class WorkerPool {
 public:
-    WorkerPool(const char* thread_name, std::size_t max_threads)
-        : thread_name_(thread_name), max_threads_(max_threads) {}
+    /// Its threads, and the programs that they start, are nicer than the process by `niceness`.
+    WorkerPool(const char* thread_name, std::size_t max_threads, int niceness = 0)
+        : thread_name_(thread_name), max_threads_(max_threads), niceness_(niceness) {}
     ~WorkerPool() = delete;
 
     void post(std::function<void()> task);
@@ -23,6 +24,7 @@ public:
     bool wait_until_idle(std::chrono::steady_clock::time_point deadline);
 
     bool owns_this_thread() const;
+    bool is_busy();
 
 private:
     void start_thread();
@@ -30,6 +32,7 @@ private:
 
     const char* thread_name_;
     std::size_t max_threads_;
+    int niceness_;
     std::mutex mutex_;
     std::condition_variable task_posted_;
     std::condition_variable went_idle_;
@@ -41,8 +44,11 @@ private:
 /// Runs commands.
 WorkerPool& workers();
 
-/// Analyses and builds kernels ahead of need.
+/// Builds kernels ahead of need.
 WorkerPool& builders();
+
+/// Analyses kernels that may never need it, and gives way to other work.
+WorkerPool& analysts();
 
 /// Runs the application's event callbacks, one at a time.
 WorkerPool& notifier();

@@ -43,7 +43,7 @@ TEST(MemberList, ANameGivenTwiceMakesBothPrivate) {
 
 TEST(MemberList, RefusalsNameTheCause) {
     std::string too_many = "a";
-    for (int i = 0; i < 62; ++i) too_many += ",a";
+    for (int i = 0; i < 64; ++i) too_many += ",a";
     const std::pair<std::string, const char*> cases[] = {{"gpu,", "no name"},
                                                          {"gpu:weight=0", "not a weight"},
                                                          {"gpu:weight=2x", "'2x'"},
@@ -63,7 +63,7 @@ TEST(MemberList, RefusalsNameTheCause) {
                                                          {"gpu:link=0", "for link="},
                                                          {"gpu:link=8GB", "'8gb'"},
                                                          {"gpu:speed=3", "'speed=3'"},
-                                                         {too_many, "limit is 62"}};
+                                                         {too_many, "limit is 64"}};
     for (const auto& entry : cases) {
         EXPECT_THAT([&] { parse_member_list(entry.first); },
                     ThrowsMessage<std::invalid_argument>(HasSubstr(entry.second)));

@@ -64,7 +64,7 @@ void add_argument(EngineLaunch& launch, const BoundArgument& argument) {
 std::shared_ptr<Signal> EngineLane::enqueue(const Operation& operation, const Signals& after,
                                             bool wants_signal) {
     for (const auto& earlier : after) {
-        if (has_other_threads_ && earlier->status() != CL_COMPLETE)
+        if (use_ == Use::beside_others && earlier->status() != CL_COMPLETE)
             thread_.post({[earlier] { earlier->wait(); }});
     }
     const SignalRef signal = wants_signal ? std::make_shared<EngineSignal>() : nullptr;
@@ -79,7 +79,7 @@ void EngineLane::finish_member() {
 }
 
 void EngineLane::dispatch(bool is_tiny, auto work, const SignalRef& signal) {
-    if (is_tiny && thread_.run_here_if_idle(work, signal.get())) return;
+    if ((is_tiny || use_ == Use::transfers) && thread_.run_here_if_idle(work, signal.get())) return;
     raise_to(last_task_, thread_.post({std::move(work), signal}));
 }
 
@@ -87,8 +87,10 @@ void EngineLane::start(const operation::Launch& launch, const SignalRef& signal)
     auto& kernel = static_cast<EngineKernel&>(launch.kernel);
     std::shared_ptr<EngineCode> code = kernel.code_for(*launch.form);
     if (!code->native) throw ApiError(CL_INVALID_PROGRAM_EXECUTABLE, code->failure);
-    EngineLaunch prepared{code->native.get(), launch.shape};
+    EngineLaunch prepared{code->native.get(), launch.whole ? *launch.whole : launch.shape};
     prepared.shape.local_size = code->local_size;
+    prepared.groups = prepared.shape.groups_of(launch.shape);
+    prepared.leaves_a_core = launch.leaves_a_core && !kernel.may_wait_for_groups();
     SmallVector<std::shared_ptr<HostMemory>, 4> owners;
     for (const BoundArgument& argument : launch.arguments) {
         add_argument(prepared, argument);
@@ -96,7 +98,7 @@ void EngineLane::start(const operation::Launch& launch, const SignalRef& signal)
         if (memory && owner_of(*memory)) owners.push_back(owner_of(*memory));
     }
 
-    const std::uint64_t groups = prepared.shape.all_groups().group_count();
+    const std::uint64_t groups = prepared.groups.group_count();
     // Groups that wait for one another would hang on one thread. No more of them than there are
     // threads can count on running at once.
     const bool needs_all_threads =

@@ -8,10 +8,15 @@ namespace yoke::runtime {
 /// Turns operations into tasks for the engine's thread. A tiny one runs at once instead.
 class EngineLane final : public Lane {
 public:
-    /// If the member `has_other_threads`, the thread's order alone does not satisfy dependencies.
-    EngineLane(Member& member, EngineThread& thread, GroupRunner& runner,
-               bool has_other_threads = false)
-        : Lane(member), thread_(thread), runner_(runner), has_other_threads_(has_other_threads) {}
+    enum class Use : std::uint8_t {
+        all,
+        beside_others,  ///< The member has other threads, so this one's order satisfies no
+                        ///< dependency.
+        transfers,      ///< Its caller would only wait, and so does the work whenever it can.
+    };
+
+    EngineLane(Member& member, EngineThread& thread, GroupRunner& runner, Use use = Use::all)
+        : Lane(member), thread_(thread), runner_(runner), use_(use) {}
 
 private:
     using SignalRef = std::shared_ptr<EngineSignal>;
@@ -34,7 +39,7 @@ private:
 
     EngineThread& thread_;
     GroupRunner& runner_;
-    bool has_other_threads_;
+    Use use_;
     std::atomic<std::uint64_t> last_task_{0};
 };
 

@@ -33,11 +33,19 @@ public:
         if (!emulator_) return std::make_unique<EngineLane>(*this, thread_, runner_);
         const bool has_link = options().emulation.link_bytes_per_second > 0;
         const auto lane_on = [&](EngineThread& thread) {
-            return std::make_shared<EngineLane>(*this, thread, runner_, has_link);
+            return std::make_shared<EngineLane>(
+                *this, thread, runner_,
+                has_link ? EngineLane::Use::beside_others : EngineLane::Use::all);
         };
         const std::shared_ptr<Lane> own = lane_on(thread_);
         if (!has_link) return emulator_->make_lane({own, own, own});
         return emulator_->make_lane({own, lane_on(upload_thread_), lane_on(download_thread_)});
+    }
+
+    std::unique_ptr<Lane> make_transfer_lane() override {
+        if (options().emulation.link_bytes_per_second > 0) return make_lane(false);
+        return std::make_unique<EngineLane>(*this, upload_thread_, runner_,
+                                            EngineLane::Use::transfers);
     }
 
     bool shares_host_memory() override { return !options().private_memory; }
@@ -76,9 +84,9 @@ private:
 
     NativeCompiler compile_;
     GroupRunner runner_;
-    EngineThread thread_;
+    EngineThread thread_{options().cores_from, options().cores_to};
     std::unique_ptr<Emulator> emulator_ = make_emulator(options().emulation);
-    // An emulated link's copies must not queue with the kernels. Threads start on first use.
+    // A link's copies must not queue with the kernels. Threads start on first use.
     EngineThread upload_thread_;
     EngineThread download_thread_;
 };

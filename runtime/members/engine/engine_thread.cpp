@@ -1,6 +1,8 @@
 #include "runtime/members/engine/engine_thread.hpp"
 
 #include <pthread.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include <thread>
 
@@ -18,6 +20,22 @@ void spin_until(auto&& is_over) {
          !is_over() && host_time_ns() < end_ns;) {
         std::this_thread::yield();
     }
+}
+
+void keep_to_cores(double from, double to) {
+    cpu_set_t cores;
+    if (sched_getaffinity(getpid(), sizeof cores, &cores) != 0) return;
+    const double count = CPU_COUNT(&cores);
+    double place = 0.5;
+    for (int core = 0; core < CPU_SETSIZE; ++core) {
+        if (!CPU_ISSET(core, &cores)) continue;
+        if (place < from * count || place >= to * count) CPU_CLR(core, &cores);
+        ++place;
+    }
+    sched_setaffinity(0, sizeof cores, &cores);
+    // Otherwise it would displace a thread that wakes it, which has other members still to start.
+    const sched_param none{};
+    if (sched_getscheduler(0) == SCHED_OTHER) sched_setscheduler(0, SCHED_BATCH, &none);
 }
 
 }  // namespace
@@ -90,6 +108,7 @@ void EngineThread::end_turn() {
 
 void EngineThread::serve() {
     pthread_setname_np(pthread_self(), "yoke-engine");
+    if (cores_to_ - cores_from_ < 1) keep_to_cores(cores_from_, cores_to_);
     while (true) {
         spin_until([this] { return posted_ > ended_; });
         std::unique_lock lock(mutex_);

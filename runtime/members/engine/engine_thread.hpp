@@ -36,6 +36,11 @@ public:
         std::shared_ptr<EngineSignal> signal;  ///< May be null.
     };
 
+    EngineThread() = default;
+    /// The thread keeps to that part of the cores that the process may use.
+    EngineThread(double cores_from, double cores_to)
+        : cores_from_(cores_from), cores_to_(cores_to) {}
+
     /// Returns the task's number.
     std::uint64_t post(Task task);
 
@@ -74,6 +79,8 @@ private:
     void end_turn();
     void serve();
 
+    double cores_from_ = 0;
+    double cores_to_ = 1;
     std::mutex mutex_;
     std::condition_variable has_work_;
     std::condition_variable made_progress_;

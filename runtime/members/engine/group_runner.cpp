@@ -1,5 +1,6 @@
 #include "runtime/members/engine/group_runner.hpp"
 
+#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -73,16 +74,18 @@ public:
         const scheduler::LaunchShape& shape = launch.shape;
         view_ = {pointers_.data(), memory_->data(), shape.global_offset, shape.all_groups().end,
                  shape.dimensions};
+        groups_ = launch.groups;
     }
 
     /// Groups are numbered along x, then y, then z.
     void run(const compiler::NativeKernel& code, std::uint64_t first, std::uint64_t end) const {
-        const auto& counts = view_.group_count;
+        const scheduler::Triple counts = groups_.size();
+        const auto& [x, y, z] = groups_.begin;
         for (std::uint64_t row = first / counts[0]; first < end; ++row) {
             const std::uint64_t row_start = row * counts[0];
             const std::uint64_t row_end = std::min(end, row_start + counts[0]);
-            code.run(view_, first - row_start, row_end - row_start, row % counts[1],
-                     row / counts[1]);
+            code.run(view_, x + first - row_start, x + row_end - row_start, y + row % counts[1],
+                     z + row / counts[1]);
             first = row_end;
         }
     }
@@ -92,6 +95,7 @@ private:
     std::uint64_t size_bytes_ = 0;
     std::vector<void*> pointers_;
     compiler::NativeLaunch view_;
+    scheduler::GroupBox groups_;
 };
 
 /// Hands out long runs of groups first, for the prefetchers, and short ones last, for balance.
@@ -137,7 +141,7 @@ GroupRunner::GroupRunner(unsigned threads)
 GroupRunner::~GroupRunner() = default;
 
 std::uint64_t GroupRunner::run(const EngineLaunch& launch, std::uint64_t solo_ns) {
-    const std::uint64_t groups = launch.shape.all_groups().group_count();
+    const std::uint64_t groups = launch.groups.group_count();
     const bool has_no_helper = groups == 1 || state_->workspaces.size() == 1;
     std::uint64_t done = 0;
     std::uint64_t busy_ns = 0;
@@ -160,8 +164,10 @@ std::uint64_t GroupRunner::run(const EngineLaunch& launch, std::uint64_t solo_ns
 }
 
 std::uint64_t GroupRunner::run_together(const EngineLaunch& launch, std::uint64_t first_group) {
-    const std::uint64_t groups = launch.shape.all_groups().group_count() - first_group;
-    const std::uint64_t threads = std::min<std::uint64_t>(state_->workspaces.size(), groups);
+    const std::uint64_t groups = launch.groups.group_count() - first_group;
+    static const auto cores = static_cast<std::uint64_t>(tbb::info::default_concurrency());
+    const std::uint64_t free_cores = launch.leaves_a_core && cores > 1 ? cores - 1 : cores;
+    const auto threads = std::min<std::uint64_t>({state_->workspaces.size(), groups, free_cores});
     for (std::uint64_t i = 0; i < threads; ++i) state_->workspaces[i].prepare(launch);
 
     GroupDealer dealer(groups, threads, launch.code->grouping().best_run);

@@ -19,6 +19,8 @@ struct EngineLaunch {
 
     const compiler::NativeKernel* code = nullptr;
     scheduler::LaunchShape shape;
+    scheduler::GroupBox groups;  ///< Those to run.
+    bool leaves_a_core = false;
     SmallVector<Argument, 12> arguments;
     SmallVector<std::byte, 128> values;
 };

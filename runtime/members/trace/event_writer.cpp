@@ -20,16 +20,6 @@ constexpr std::size_t max_rows = 64;
 
 constexpr std::string_view operation_names[] = {"kernel", "upload", "download", "copy", "fill"};
 
-GroupBox box_of(const OperationRecord& share, const LaunchShape& whole) {
-    GroupBox box;
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        const std::uint64_t local = whole.local_size[axis];
-        box.begin[axis] = (share.global_offset[axis] - whole.global_offset[axis]) / local;
-        box.end[axis] = box.begin[axis] + share.global_size[axis] / local;
-    }
-    return box;
-}
-
 void add_prediction(JsonText& json, double seconds) {
     if (seconds > 0 && seconds < 1e9)
         json.microseconds("predicted_us", static_cast<std::uint64_t>(seconds * 1e9));
@@ -49,6 +39,20 @@ void add_buffers(JsonText& json, std::span<const BufferUse> buffers) {
         json.open('{').integer("buffer", serial).integer("size", size_bytes);
         json.integers("range", std::array{used.hull.begin, used.hull.end});
         json.integer("bytes", used.total).string("access", access).close('}');
+    }
+    json.close(']');
+}
+
+void add_shares(JsonText& json, std::span<const ShareRecord> shares) {
+    json.open('[', "shares");
+    for (const ShareRecord& share : shares) {
+        json.open('{').integer("member", share.member);
+        json.integer("groups", share.groups.group_count());
+        json.integers("begin", share.groups.begin).integers("end", share.groups.end);
+        add_prediction(json, share.predicted_seconds);
+        add_footprints(json, "needs", share.needs);
+        add_footprints(json, "writes", share.writes);
+        json.close('}');
     }
     json.close(']');
 }
@@ -201,7 +205,8 @@ void EventWriter::write(const OperationRecord& operation, const Record& record) 
     if (command) json_.integer("command", command->number);
     json_.integer(is_kernel ? "groups" : "bytes", operation.amount);
     if (is_share) {
-        const GroupBox box = box_of(operation, *command->shape);
+        const GroupBox box = command->shape->groups_of(
+            {.global_offset = operation.global_offset, .global_size = operation.global_size});
         json_.integers("begin", box.begin).integers("end", box.end);
     }
     if (!operation.purpose.empty()) json_.string("purpose", operation.purpose);
@@ -228,6 +233,14 @@ void EventWriter::write(const BufferRecord& buffer, const Record& record) {
     end_event();
 }
 
+void EventWriter::write(const OutlineRecord& outline, const Record& /*record*/) {
+    begin_metadata("yoke_outline", application_pid).integer("command", outline.command);
+    if (!outline.whole_reason.empty()) json_.string("reason", outline.whole_reason);
+    if (outline.needs_merge) json_.boolean("merges", true);
+    add_shares(json_, outline.shares);
+    end_event();
+}
+
 void EventWriter::write_command(const CommandRecord& command) {
     begin_event(command.shape ? launches_ : commands_, command.shape ? "launch" : "command",
                 command.name, command.parts_span);
@@ -245,26 +258,19 @@ void EventWriter::write_command(const CommandRecord& command) {
 
 void EventWriter::write_decision(const CommandRecord& launch) {
     const LaunchShape& shape = *launch.shape;
-    const auto& [whole_reason, predicted_seconds, shares] = launch.decision;
+    const auto& [whole_reason, is_about_kernel, predicted_seconds, planning_ns, shares] =
+        launch.decision;
     json_.string("policy", header_.policy).integer("dimensions", shape.dimensions);
     json_.integers("offset", shape.global_offset).integers("global", shape.global_size);
     json_.integers("local", shape.local_size);
     json_.boolean("split", whole_reason.empty() && !shares.empty());
     if (!whole_reason.empty()) json_.string("reason", whole_reason);
+    if (is_about_kernel) json_.boolean("unsplittable", true);
+    if (planning_ns > 0) json_.microseconds("planning_us", planning_ns);
     add_prediction(json_, predicted_seconds);
     json_.microseconds("real_us", launch.parts_span.end_ns - launch.parts_span.start_ns);
 
-    json_.open('[', "shares");
-    for (const ShareRecord& share : shares) {
-        json_.open('{').integer("member", share.member);
-        json_.integer("groups", share.groups.group_count());
-        json_.integers("begin", share.groups.begin).integers("end", share.groups.end);
-        add_prediction(json_, share.predicted_seconds);
-        add_footprints(json_, "needs", share.needs);
-        add_footprints(json_, "writes", share.writes);
-        json_.close('}');
-    }
-    json_.close(']');
+    add_shares(json_, shares);
 }
 
 }  // namespace yoke::runtime::trace

@@ -51,6 +51,7 @@ private:
     void write(const HostRecord& work, const Record& record);
     void write(const WaitRecord& wait, const Record& record);
     void write(const BufferRecord& buffer, const Record& record);
+    void write(const OutlineRecord& outline, const Record& record);
     void write(const CommandEnd& /*end*/, const Record& /*record*/) {}
     void write_command(const CommandRecord& command);
     void write_decision(const CommandRecord& launch);

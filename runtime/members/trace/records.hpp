@@ -59,7 +59,9 @@ struct ShareRecord {
 
 struct Decision {
     std::string whole_reason;  ///< Empty for a split.
+    bool is_about_kernel = false;
     double predicted_seconds = 0;
+    std::uint64_t planning_ns = 0;
     SmallVector<ShareRecord, 1> shares;
 };
 
@@ -117,11 +119,20 @@ struct BufferRecord {
     std::uint64_t size_bytes = 0;
 };
 
+/// How a launch could be cut in two, whatever was done with it.
+struct OutlineRecord {
+    std::uint64_t command = 0;
+    std::string whole_reason;
+    bool needs_merge = false;
+    std::vector<ShareRecord> shares;
+};
+
 /// The command has run, or never will. Its span is used if nothing else gives it one.
 struct CommandEnd {};
 
 struct Record {
-    std::variant<OperationRecord, HostRecord, WaitRecord, BufferRecord, CommandEnd> what;
+    std::variant<OperationRecord, HostRecord, WaitRecord, BufferRecord, OutlineRecord, CommandEnd>
+        what;
     TimeSpan span;  ///< Empty for an operation that failed.
     std::shared_ptr<CommandRecord> command;
     bool is_in_commands_time = true;

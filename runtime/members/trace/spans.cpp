@@ -84,7 +84,9 @@ CommandScope::~CommandScope() {
 }
 
 void HostSpan::begin() {
-    if (is_compiling(work_) && builders().owns_this_thread()) return;  // Nothing waits for it.
+    // Nothing waits for those.
+    if (is_compiling(work_) && (builders().owns_this_thread() || analysts().owns_this_thread()))
+        return;
     start_ns_ = host_time_ns();
     if (this_thread.outermost_span || is_compiling(work_)) return;
     this_thread.outermost_span = this;

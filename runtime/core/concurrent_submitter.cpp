@@ -1,0 +1,42 @@
+#include "runtime/core/concurrent_submitter.hpp"
+
+#include "runtime/memory/excerpt.hpp"
+
+namespace yoke::runtime {
+
+ConcurrentSubmitter::ConcurrentSubmitter(const ShareSubmitter& submitter, std::size_t axis,
+                                         Execution& execution)
+    : submitter_(submitter), execution_(execution), ran_{.axis = axis} {
+    for (Storage* storage : submitter_.lock_order()) settle_on_host(*storage, {}, execution_);
+}
+
+ConcurrentSubmitter::~ConcurrentSubmitter() {
+    for (Storage* storage : submitter_.lock_order()) storage->users.add(execution_.submitted());
+}
+
+/// Moves would wait for them, and need not.
+void ConcurrentSubmitter::forget_users() const {
+    for (Storage* storage : submitter_.lock_order()) storage->users = {};
+}
+
+Ticket ConcurrentSubmitter::submit(const scheduler::Share& share) {
+    const trace::CommandScope scope(traced_command_);
+    Execution::Options options = execution_.options();
+    options.moves_aside = true;
+    Tickets none;
+    Execution runner(none, options);
+    forget_users();
+    submitter_.bring_data_now(share, runner);
+    submitter_.submit_share(share, runner);
+    forget_users();
+    const scheduler::Share* submitted = &share;
+    submitter_.note_accesses({&submitted, 1});
+
+    const Ticket& ticket = runner.submitted().back();
+    ticket.lane->flush();
+    trace::note_share(share);
+    ran_.shares.push_back({share.member, share.groups, {}});
+    return execution_.submitted().emplace_back(ticket);
+}
+
+}  // namespace yoke::runtime
