@@ -11,12 +11,17 @@
 #include "runtime/support/clock.hpp"
 #include "runtime/support/hand_over.hpp"
 
+#if defined(__x86_64__)
+#include <emmintrin.h>
+#endif
+
 namespace yoke::runtime {
 namespace {
 
 using scheduler::Block;
 
 constexpr std::uint64_t piece_bytes = 128 << 10;
+constexpr std::uint64_t least_streamed_bytes = 4096;
 /// Below this, waking other threads takes longer than the copy.
 constexpr std::uint64_t parallel_bytes = 1 << 20;
 
@@ -30,11 +35,28 @@ Block block_of(const HostCopy& copy) {
     return scheduler::simplified({copy.extent, copy.target_layout, copy.source_layout});
 }
 
+void copy_past_caches(std::byte* target, const std::byte* source, std::size_t size_bytes) {
+    std::size_t done = 0;
+#if defined(__x86_64__)
+    constexpr std::size_t unit = sizeof(__m128i);
+    done = std::min(-reinterpret_cast<std::uintptr_t>(target) % unit, size_bytes);
+    std::memcpy(target, source, done);
+    for (; done + unit <= size_bytes; done += unit) {
+        _mm_stream_si128(reinterpret_cast<__m128i*>(target + done),
+                         _mm_loadu_si128(reinterpret_cast<const __m128i*>(source + done)));
+    }
+    _mm_sfence();
+#endif
+    std::memcpy(target + done, source + done, size_bytes - done);
+}
+
 void copy_rows(const HostCopy& copy, const Block& part) {
     for_each_row(part, [&](scheduler::Range row, std::uint64_t source_offset) {
         std::byte* target = copy.target + row.begin;
         if (!copy.source) {
             std::memset(target, 0, row.size());
+        } else if (copy.bypasses_caches && row.size() >= least_streamed_bytes) {
+            copy_past_caches(target, copy.source + source_offset, row.size());
         } else if (copy.source + source_offset != target) {
             // Programs may read or write a buffer through its own host pointer.
             std::memmove(target, copy.source + source_offset, row.size());

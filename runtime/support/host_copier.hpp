@@ -16,6 +16,8 @@ struct HostCopy {
     scheduler::Layout source_layout;
     std::byte* target = nullptr;
     scheduler::Layout target_layout;
+    /// A device reads the target next, and does so far more slowly from the cores' caches.
+    bool bypasses_caches = false;
 };
 
 /// Copies on all cores, since one moves a fraction of what memory and the link can carry.

@@ -72,6 +72,7 @@ AutoPolicy::Decision::Decision(AutoPolicy& policy, LaunchView& view)
         const Affinity& affinity = *buffer.affinity;
         for (Place place = 0; place < affinity.credit.size(); ++place)
             credit_[place] += affinity.credit[place];
+        if (affinity.next_home) invited_ = affinity.next_home;
         if (!affinity.place || buffer.range.size() <= largest_bytes) continue;
         largest = &affinity;
         largest_bytes = buffer.range.size();
@@ -220,12 +221,17 @@ double AutoPolicy::Decision::gain_of(const Option& option) const {
 
 /// What a move there loses if it is a mistake.
 double AutoPolicy::Decision::stake_of(const Option& option) const {
+    // The application's writes have been sent there, and going back on that would move them again.
+    if (!option.partition && option.member() == invited_ && incumbent_->fetch > option.fetch)
+        return option.fetch;
     double doubt = 0;
     if (!option.partition && !speeds_.has_run_on(option.member())) {
         const bool is_like_lead = machine_[option.member()].kind == machine_[machine_.lead].kind;
         doubt = is_like_lead ? option.run / 4 : option.run + preparation_seconds;
     }
-    return (option.moves() + doubt) * policy_.places_[option.place].distrust;
+    // A place that has served one process will not be given up at once by the next.
+    const double stake = foresight_for(option) > 0 ? option.fetch + option.touch : option.moves();
+    return (stake + doubt) * policy_.places_[option.place].distrust;
 }
 
 /// What the place would save over as many launches as the last process made.
@@ -235,8 +241,9 @@ double AutoPolicy::Decision::foresight_for(const Option& option) const {
     const auto seconds_at = [this](const Option& one) {
         return one.run + pricing_.traffic_seconds(one, policy_.foreseen_traffic_);
     };
-    const double gain = seconds_at(*incumbent_) * (1 - margin_of(option)) - seconds_at(option);
-    return std::max(0.0, gain) * launches / policy_.places_[option.place].distrust;
+    const double gain = seconds_at(*incumbent_) - seconds_at(option);
+    if (gain < margin_of(option) * seconds_at(*incumbent_)) return 0;
+    return gain * launches / policy_.places_[option.place].distrust;
 }
 
 /// This launch's gain, and what the place would have saved so far if it is still the better one.

@@ -53,6 +53,7 @@ private:
     Pricing pricing_;
 
     std::optional<Place> data_place_;
+    std::optional<MemberId> invited_;  ///< The buffers' next home.
     /// The policy's own, which may change meanwhile, and the one that the data lies in.
     std::shared_ptr<const Partition> own_partition_;
     std::shared_ptr<const Partition> data_partition_;

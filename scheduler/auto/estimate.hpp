@@ -49,9 +49,10 @@ public:
         if (bytes < least_bytes || seconds <= 0) return;
         const double known = bytes_per_second();
         const double rate = bytes / seconds;
+        if (known == 0 || rate > 3 * known) return set(rate);
         // Copies into fresh pages are several times as slow, and say little about the next one.
-        const bool is_news = known == 0 || rate > 2 * known;
-        set(is_news ? rate : known + (std::max(rate, 0.8 * known) - known) / 4);
+        const double slowdown = std::min(known / rate, 2.0);
+        set(known / (1 + (slowdown - 1) / 6));
     }
 
     /// Zero until it is known.

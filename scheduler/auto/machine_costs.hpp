@@ -10,7 +10,7 @@ namespace yoke::scheduler {
 
 enum class MemberKind : std::uint8_t { engine, cpu_driver, gpu };
 
-/// How fast fresh host pages usually fault in.
+/// How fast one thread usually faults fresh host pages in.
 inline constexpr double first_touch_bytes_per_second = 1.5e9;
 
 /// How large a launch is.
@@ -36,6 +36,10 @@ struct MemberCosts {
     double filling_groups() const;
     /// Its peak rate, less the part that a launch of that size leaves idle.
     double rate_for(LaunchSize size) const;
+    /// Of fresh host pages, which its threads fault in side by side.
+    double touch_bytes_per_second() const {
+        return first_touch_bytes_per_second * std::min(compute_units, 8.0);
+    }
     /// Whether its transfers can go on beside its kernels.
     bool has_link() const { return kind == MemberKind::gpu || link_cap_bytes_per_second > 0; }
 };

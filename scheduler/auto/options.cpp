@@ -72,7 +72,7 @@ double Pricing::touch_seconds(const Share& share) const {
         if (view_.is_fresh(index, share.member))
             bytes += std::max(bytes_in(needed), bytes_in(written));
     }
-    return bytes / first_touch_bytes_per_second;
+    return bytes / machine_[share.member].touch_bytes_per_second();
 }
 
 /// Nothing is staked on results that are there already, or that the application takes anyway, or

@@ -32,6 +32,9 @@ yoke_api_test(shared_and_private cpu,libpocl,pocl:memory=private static)
 yoke_api_test(four_members cpu:weight=2,pocl,pocl,pocl static --gtest_filter=Merge*:Irregular*)
 yoke_api_test(five_engines cpu,cpu:weight=3,cpu,cpu,cpu static --gtest_filter=Merge*:Irregular*)
 yoke_api_test(chunks cpu,cpu,cpu dynamic --gtest_filter=CommandModel*:Generated*:Irregular*:Stress*)
+# Slow members make launches long enough for auto to split them, and to run them in pieces.
+yoke_api_test(auto_pair cpu:slow=20,cpu:slow=30 auto:history=off
+    --gtest_filter=CommandModel*:Generated*:Irregular*:Merge*:Stress*:Queue*:Event*)
 yoke_api_test(emulated cpu:link=4G,libpocl:slow=1.5:link=4G static)
 
 # The same for the tests that match a filter, on members with little memory.
