@@ -36,6 +36,8 @@ struct Collector {
     }
     void operator()(const trace::HostWork& work) {
         if (work.name == "merge") commands[work.command].merge_us += work.period.duration_us;
+        if (work.name == "build" || work.name == "analysis")
+            commands[work.command].compiler_us += work.period.duration_us;
     }
     void operator()(trace::Command& command) {
         TracedCommand& traced = commands[command.number];
@@ -165,6 +167,8 @@ private:
                     fmt::format("command {} uses none of a buffer", command.number));
         }
         if (traced.is_launch) kernels.describe(traced, step);
+        const double waited_us = std::max(0.0, command.period.start_us - command.enqueued_us);
+        step.build_seconds = std::min(traced.compiler_us, waited_us) * 1e-6;
         calls_.push_back(
             {std::move(step), command.enqueued_us, command.enqueued_us, &*traced.call});
     }
@@ -202,10 +206,7 @@ private:
                 const trace::Period& period = call.command->command.period;
                 if (call.step.kind == Kind::launch) {
                     RunSummary::Kernel& kernel = run_.summary.kernels[call.step.kernel];
-                    // What a first launch waits for, with nothing before it, is the compiler.
-                    if (kernel.launches++ == 0 && period.start_us > all_ended_us)
-                        call.step.build_seconds =
-                            std::max(0.0, period.start_us - call.start_us) * 1e-6;
+                    ++kernel.launches;
                     kernel.split_launches += call.command->is_split;
                     kernel.seconds += call.step.seconds;
                 }

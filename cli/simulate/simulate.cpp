@@ -65,6 +65,7 @@ Run predict(const SimulateRequest& request, const RecordedRun& recorded,
     using enum SimulatedPolicy::Kind;
     const runtime::PolicyChoice choice = chosen_policy(request, recorded.header);
     std::vector<std::string> names;
+    names.reserve(machine.members.size());
     for (const MemberFacts& member : machine.members) names.push_back(member.name);
     const std::unique_ptr<BalancePolicy> dealer =
         deals_chunks(choice.policy) ? runtime::make_balance_policy(choice, names) : nullptr;
@@ -158,6 +159,18 @@ void warn_of_guesses(const RecordedRun& recorded, const SimulatedMachine& machin
         warn_of({recorded.guessed_kernels.begin(), recorded.guessed_kernels.end()},
                 "the trace has no footprints for these kernels, so they are taken to split evenly");
     }
+    const std::uint64_t capacity_bytes =
+        std::ranges::min(recorded.header.members, {}, &trace::Member::capacity_bytes)
+            .capacity_bytes;
+    std::set<std::string> crowded;
+    for (const Step& step : recorded.recording.steps) {
+        std::uint64_t bytes = 0;
+        for (const Step::Use& use : step.uses) bytes += use.size_bytes;
+        if (step.kind == Step::Kind::launch && bytes > capacity_bytes)
+            crowded.insert(recorded.recording.kernels[step.kernel].name);
+    }
+    warn_of(crowded,
+            "these kernels had more data than a member could hold, which is not simulated");
     std::set<std::string> unmeasured;
     for (const RecordedKernel& kernel : recorded.recording.kernels) {
         for (const MemberCosts& member : machine.costs.members) {

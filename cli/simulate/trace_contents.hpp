@@ -14,6 +14,7 @@ struct TracedCommand {
     std::vector<trace::Operation> operations;  ///< Without those of merges and verification.
     std::optional<trace::Outline> outline;
     double merge_us = 0;
+    double compiler_us = 0;
 };
 
 using TracedCommands = std::map<std::uint64_t, TracedCommand>;

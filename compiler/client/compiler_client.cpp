@@ -22,11 +22,15 @@ std::string build_identity(const fs::path& executable) {
                         status.st_ctim.tv_nsec);
 }
 
+std::string key_of(const fs::path& executable, const std::string& message) {
+    return content_hash(content_hash(message) + build_identity(executable));
+}
+
 /// The answer to `request`, from the cache if possible, as read by `parse`. Throws CompilerFailure.
 auto ask(const fs::path& executable, const ReplyCache& cache, const Request& request,
          const auto& parse) {
     const std::string message = wire::encode(request);
-    const std::string key = content_hash(content_hash(message) + build_identity(executable));
+    const std::string key = key_of(executable, message);
     if (const std::optional<Reply> cached = cache.find(key)) {
         if (auto answer = parse(cached->answer)) return std::move(*answer);
     }
@@ -94,15 +98,27 @@ Translation CompilerClient::link(const std::vector<Unit>& units, const std::stri
     return translate<Translation>(executable_, ReplyCache(cache_folder_), request);
 }
 
-KernelSummary CompilerClient::analyse(const CompiledProgram& program,
-                                      const std::string& kernel_name) const {
+Request CompilerClient::analysis_request(const CompiledProgram& program,
+                                         const std::string& kernel_name) const {
     Request request{RequestKind::analyse, program.whole_source, program.member_options,
                     dialect_.features, kernel_name};
     for (const Directive& directive : directives_) {
         if (directive.kernel_name == kernel_name) request.directives.push_back(directive);
     }
+    return request;
+}
+
+bool CompilerClient::has_analysed(const CompiledProgram& program,
+                                  const std::string& kernel_name) const {
+    const std::string message = wire::encode(analysis_request(program, kernel_name));
+    return ReplyCache(cache_folder_).find(key_of(executable_, message)).has_value();
+}
+
+KernelSummary CompilerClient::analyse(const CompiledProgram& program,
+                                      const std::string& kernel_name) const {
     try {
-        return ask(executable_, ReplyCache(cache_folder_), request, parse_kernel_summary);
+        return ask(executable_, ReplyCache(cache_folder_), analysis_request(program, kernel_name),
+                   parse_kernel_summary);
     } catch (const CompilerFailure& failure) {
         return {.whole_reason = failure.what()};
     }

@@ -13,6 +13,8 @@
 
 namespace yoke::compiler {
 
+struct Request;
+
 /// The virtual device, as a program's preprocessor sees it.
 struct DeviceDialect {
     /// Extension and feature macros to define, such as `cl_khr_fp64` and `__opencl_c_int64`.
@@ -43,6 +45,9 @@ public:
     /// cause as its `whole_reason`.
     KernelSummary analyse(const CompiledProgram& program, const std::string& kernel_name) const;
 
+    /// Whether the cache has that answer.
+    bool has_analysed(const CompiledProgram& program, const std::string& kernel_name) const;
+
     /// Rewrites one kernel of a built program to run on windows of its buffers.
     WindowedKernel window_source(const CompiledProgram& program, const std::string& kernel_name,
                                  const WindowForm& form) const;
@@ -54,6 +59,7 @@ public:
                              const Specialisation& specialisation) const;
 
 private:
+    Request analysis_request(const CompiledProgram& program, const std::string& kernel_name) const;
     std::filesystem::path executable_;
     std::filesystem::path cache_folder_;
     DeviceDialect dialect_;

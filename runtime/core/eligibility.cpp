@@ -63,16 +63,12 @@ Readiness readiness_of_code(const Launch& launch, Member& member, Variant varian
                                                                   : Readiness::unable;
 }
 
-/// Groups that wait for each other count on the lead's width, and lines printed by two members
-/// would come out of order.
+/// Groups that wait for each other count on the lead's width, stored addresses on its memory, and
+/// lines printed by two members would come out of order.
 bool may_leave_lead(const Launch& launch, const compiler::KernelSummary& summary,
                     const Member& member) {
-    if (summary.prints) return false;
-    if (!is_twin_of_lead(launch, member))
-        return summary.whole_reason.empty() && !summary.needs_lockstep;
-    return member.profile().compute_units >=
-               launch.code->machine().team.lead().profile().compute_units ||
-           summary.whole_reason.empty();
+    return summary.whole_reason.empty() && !summary.prints &&
+           (!summary.needs_lockstep || is_twin_of_lead(launch, member));
 }
 
 }  // namespace

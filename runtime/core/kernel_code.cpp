@@ -117,7 +117,10 @@ Member& KernelCode::home() {
 const compiler::KernelSummary* KernelCode::summary_if_ready() {
     const compiler::KernelSummary* known = summary_.peek();
     if (!known && summary_.claim_request()) {
-        // Only `auto` goes on without it.
+        // Only `auto` goes on without it, and should not for the sake of reading one file.
+        if (machine().experience &&
+            machine().compiler.has_analysed(executable_.compiled(), signature_.name))
+            return &summary();
         WorkerPool& pool = machine().experience ? analysts() : builders();
         pool.post([this, alive = executable_.shared_from_this()] { summary(); });
     }

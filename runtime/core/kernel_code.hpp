@@ -63,7 +63,7 @@ public:
     /// first. With none it is the lead, or an ApiError if that cannot even make the kernel.
     Member& home();
 
-    /// Both return at once, and start the work in the background if it has not been done.
+    /// Neither waits for a compiler. Both start the work in the background if it has not been done.
     const compiler::KernelSummary* summary_if_ready();
     bool is_ready_on(Member& member, Variant variant);
 

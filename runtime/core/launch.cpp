@@ -33,6 +33,7 @@ public:
         if (!placement_ && !place(execution)) return false;
         if (placement_->choice && placement_->choice->pieces) {
             if (!execution.options().may_block) return false;
+            if (needs_summary_first()) launch_.code->summary();
             if (run_in_pieces(launch_, submitter_, *placement_, execution))
                 return record(execution);
             placement_->choice->pieces.reset();

@@ -99,6 +99,7 @@ std::optional<WholeReason> bar_to_splitting(const Launch& launch) {
 PlanCache::Plan plan_safe_split(const Launch& launch, const compiler::KernelSummary& summary,
                                 std::span<const MemberWeight> weights,
                                 std::optional<std::size_t> axis) {
+    if (summary.prints) return refusal("its lines would be printed out of order");
     return unless_it_conflicts(launch, plan_allowed_split(launch, summary, weights, axis));
 }
 

@@ -33,7 +33,8 @@ struct Placement {
 /// What keeps the launch whole under any policy, and whatever its footprints.
 std::optional<WholeReason> bar_to_splitting(const Launch& launch);
 
-/// A split by those weights, or why there may be none. It does not ask whether members have code.
+/// For `auto`: a split by those weights, or why there may be none. It does not ask whether members
+/// have code.
 PlanCache::Plan plan_safe_split(const Launch& launch, const compiler::KernelSummary& summary,
                                 std::span<const scheduler::MemberWeight> weights,
                                 std::optional<std::size_t> axis);

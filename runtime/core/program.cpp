@@ -1,9 +1,11 @@
 #include "runtime/core/program.hpp"
 
+#include "runtime/core/auto/experience.hpp"
 #include "runtime/core/kernel_code.hpp"
 #include "runtime/core/tracing.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/text.hpp"
+#include "runtime/support/worker_pool.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -40,7 +42,13 @@ Ref<Executable> make_executable(Machine& machine, compiler::CompiledProgram comp
                                 std::string& log) {
     // The lead builds now: its verdict belongs in the log, and its time not in the first launch.
     auto executable = std::make_shared<Executable>(machine, std::move(compiled));
-    const auto& [program, failure] = executable->build_on(machine.team.lead(), Variant::whole);
+    Member& lead = machine.team.lead();
+    // `auto` runs a first launch in pieces if others could help, for which a driver needs this too.
+    if (machine.experience && machine.experience->has_rivals() && !lead.profile().is_engine &&
+        !executable->compiled().split_source.empty()) {
+        builders().post([executable, &lead] { executable->build_on(lead, Variant::split); });
+    }
+    const auto& [program, failure] = executable->build_on(lead, Variant::whole);
     log += failure;
     return program && has_usable_kernels(*executable, log) ? executable : nullptr;
 }

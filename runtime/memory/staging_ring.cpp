@@ -46,8 +46,7 @@ void StagingRing::upload(Allocation& target, std::span<const Block> blocks, cons
         if (i >= slices.size()) return;
         if (i >= slot_count) transfers[i % slot_count].wait();
         const Block& slice = slices[i];
-        copies[i % 2].start(
-            {slice.extent, host, slice.other, slot(i), packed(slice.extent), !getenv("NO_NT")});
+        copies[i % 2].start({slice.extent, host, slice.other, slot(i), packed(slice.extent), true});
     };
 
     start_copy(0);

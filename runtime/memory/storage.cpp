@@ -182,6 +182,7 @@ StorageLock::StorageLock(std::span<Storage* const> storages, Execution& executio
             return;
         }
         ++held_;
+        storage->lane_slots_seen |= 1U << execution.options().lane_slot;
     }
     try {
         for (Storage* storage : storages) execution.come_after(storage->settling);

@@ -101,6 +101,7 @@ public:
     /// Where each byte was last needed, which is the best guess at where it will be next.
     scheduler::RegionMap<scheduler::MemberId> last_user;
     scheduler::Affinity affinity;
+    unsigned lane_slots_seen = 0;  ///< A bit for each whose commands have locked it.
 
     /// Everything submitted that uses the buffer. Bytes move between memories only after it.
     Tickets users;

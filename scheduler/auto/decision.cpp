@@ -17,6 +17,9 @@ constexpr unsigned repeats_while_timing = 7;
 /// A launch this long starts on the lead, rather than go without members that are nearly ready.
 constexpr double worth_joining_seconds = 10e-3;
 
+/// Of the shorter of a launch's moves and its kernel, when it runs in pieces.
+constexpr double hidden_part = 0.85;
+
 /// What a member must promise before its compiler is troubled, and before it is out of curiosity.
 constexpr double preparation_seconds = 2e-3;
 constexpr double curious_preparation_seconds = 50e-3;
@@ -214,9 +217,11 @@ double AutoPolicy::Decision::margin_of(const Option& option) const {
     return option.place == index_of(machine_.lead) ? lead_margin : margin;
 }
 
-/// For each launch, once the data is there.
+/// For each launch, once the data is there. A gain within the margin counts as a loss.
 double AutoPolicy::Decision::gain_of(const Option& option) const {
-    return incumbent_seconds_ * (1 - margin_of(option)) - option.steady();
+    const double gain = incumbent_seconds_ - option.steady();
+    const double least = margin_of(option) * incumbent_seconds_;
+    return gain > least ? gain : gain - least;
 }
 
 /// What a move there loses if it is a mistake.
@@ -445,7 +450,10 @@ Choice AutoPolicy::Decision::choice_for(const Option& chosen) {
         chosen.run >= worth_joining_seconds) {
         choice.pieces = planner.scouting(*own_partition_);
     }
-    if (!choice.pieces) choice.pieces = planner.instead_of(chosen);
+    if (!choice.pieces) {
+        choice.pieces = planner.instead_of(chosen);
+        if (choice.pieces) choice.delay_seconds -= hidden_part * std::min(chosen.fetch, chosen.run);
+    }
 
     choice.cold_seconds = cold_seconds(chosen);
     choice.wants_timing = policy_.timing_is_due(chosen.place, chosen.run, view_.now_seconds) ||

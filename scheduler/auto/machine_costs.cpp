@@ -41,7 +41,8 @@ double MemberCosts::launch_seconds() const {
 }
 
 double MemberCosts::round_trip_seconds() const {
-    return costs_of(kind).round_trip_seconds + (is_emulated ? emulation_seconds : 0);
+    return costs_of(kind).round_trip_seconds +
+           (link_cap_bytes_per_second > 0 ? emulation_seconds : 0);
 }
 
 double MemberCosts::filling_groups() const {

@@ -5,6 +5,8 @@ namespace {
 
 /// Between one launch's last share and the next launch, which a split's own timing cannot see.
 constexpr double hand_over_seconds = 30e-6;
+/// What a transfer costs more when its bytes lie in several memories.
+constexpr double leg_seconds = 10e-6;
 /// A merge copies its bytes, compares them and writes them.
 constexpr double merge_passes = 4;
 
@@ -23,7 +25,7 @@ double Pricing::traffic_seconds(const Option& option, const HostTraffic& traffic
                part * (traffic.copied_bytes + mapped_bytes) / machine_.bytes_per_second(member);
     };
     if (!option.partition) return on(option.member(), 1);
-    double seconds = traffic.calls * hand_over_seconds;
+    double seconds = traffic.calls * leg_seconds;
     for (const auto& [member, part] : **option.partition) seconds += on(member, part);
     return seconds;
 }

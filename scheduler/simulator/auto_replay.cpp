@@ -31,10 +31,8 @@ public:
     }
 
     Readiness readiness(MemberId member, bool /*for_share*/) override {
-        const MachineCosts& costs = devices_.costs();
         const bool is_bound = !step_.outline->whole_reason.empty() && groups.group_count() > 1;
-        return is_bound && costs[member].kind != costs[costs.lead].kind ? Readiness::unable
-                                                                        : Readiness::ready;
+        return is_bound && member != devices_.costs().lead ? Readiness::unable : Readiness::ready;
     }
 
     Plan plan(std::span<const MemberWeight> weights, std::optional<std::size_t> /*axis*/) override {
@@ -42,7 +40,9 @@ public:
     }
 
     bool is_analysed() override { return true; }
-    bool allows_pieces(MemberId /*member*/) override { return step_.outline->whole_reason.empty(); }
+    bool allows_pieces(MemberId /*member*/) override {
+        return !may_wait && step_.outline->whole_reason.empty();
+    }
 
     double wait_seconds(MemberId member, double /*run_seconds*/) override {
         return std::max(0.0, devices_.free_at(member) - ready_);

@@ -43,7 +43,7 @@ double LaunchReplay::start(const Share& share, double fetched, bool is_in_compan
                     (is_in_company && member.kind != MemberKind::gpu ? kernel_.company_factor : 1);
 
     const bool is_inline = member.kind == MemberKind::engine && piece.seconds < inline_seconds;
-    const double latency = member.round_trip_seconds() +
+    const double latency = std::max(member.round_trip_seconds(), member.launch_seconds()) +
                            (member.kind == MemberKind::gpu || is_inline ? 0 : wake_seconds);
     // A member that is still at work starts the next kernel at once.
     const bool is_idle = devices_.free_at(share.member) < fetched;

@@ -28,11 +28,18 @@ Region region_for(const Outline& outline, const Outline::Bytes& first, const Out
         return !bytes.hull.empty() && bytes.total >= bytes.hull.size() / 4 * 3;
     };
     if (is_dense(first) && is_dense(last) && first.hull.begin <= last.hull.begin) {
-        const double begin =
-            std::lerp(real(first.hull.begin), real(last.hull.begin), from / outline.last.from);
-        const double end = std::lerp(real(first.hull.end), real(last.hull.end),
-                                     (to - outline.first.to) / (1 - outline.first.to));
-        return region_between(begin, end, all);
+        // A halo is as wide at every cut, though the buffer's ends hide it there.
+        const bool is_halo = first.hull.end <= last.hull.begin + all.size() / 4;
+        const double begin_slope =
+            is_halo ? real(all.size())
+                    : real(last.hull.begin - first.hull.begin) / outline.last.from;
+        const double end_slope =
+            is_halo ? real(all.size())
+                    : (real(last.hull.end) - real(first.hull.end)) / (1 - outline.first.to);
+        const double begin = real(last.hull.begin) + (from - outline.last.from) * begin_slope;
+        const double end = real(first.hull.end) + (to - outline.first.to) * end_slope;
+        return region_between(from > 0 ? begin : real(all.begin), to < 1 ? end : real(all.end),
+                              all);
     }
     // Columns, and parts that run backwards, cost as much to move as rows in order would.
     const double bytes =

@@ -4,7 +4,9 @@ Members are made slow by emulation, so that launches are long without keeping a 
 """
 
 import json
+import os
 import sys
+from unittest import mock
 
 from harness import BUILD, PROLOGUE, WORKLOADS, YOKE, ProgramTest
 
@@ -49,13 +51,16 @@ class Auto(ProgramTest):
     def setUp(self):
         super().setUp()
         self.forgetful = ("--policy", "auto:history=off")
+        # A program that comes from PyOpenCL's cache has other keys in ours than its source has.
+        self.enterContext(mock.patch.dict(os.environ, PYOPENCL_NO_CACHE="1"))
 
     def compile_ahead(self, members, script):
         """Fills the cache, so that no member is left out for want of code."""
         self.traced((*members, "--policy", "static"), script)
 
     def test_a_long_first_launch_is_shared_out_in_pieces(self):
-        for members in (SLOW_PAIR, ("--members", "cpu:slow=100,libpocl:slow=20:memory=private")):
+        for pair in ("cpu:slow=40,cpu:slow=40", "cpu:slow=100,libpocl:slow=20:memory=private"):
+            members = ("--members", pair)
             with self.subTest(members):
                 script = CHURN + "run(1, 40)"
                 self.compile_ahead(members, script)
@@ -82,11 +87,54 @@ assert (read(out, expected) == expected).all()
         (launch,) = launches_in(self.traced((*SLOW_PAIR, *self.forgetful), script))
         self.assertEqual(members_of(launch), {0})
 
+    def test_pieces_never_write_to_memory_that_was_lent_read_only(self):
+        script = """
+import ctypes, mmap
+pages = np.frombuffer(mmap.mmap(-1, values.nbytes), np.uint32)
+pages[:] = values
+flags = cl.mem_flags.READ_ONLY | cl.mem_flags.USE_HOST_PTR
+a, b = cl.Buffer(context, flags, hostbuf=pages), buffer(values)
+address, size = ctypes.c_void_p(pages.ctypes.data), ctypes.c_size_t(values.nbytes)
+assert ctypes.CDLL(None).mprotect(address, size, mmap.PROT_READ) == 0
+churn(queue, values.shape, (64,), a, b, np.uint32(40))
+assert (read(b, values) == churned(values, 40)).all()
+"""
+        command = ("--", sys.executable, "-c", PROLOGUE + CHURN + script)
+        cold = self.folder / "cache"
+        self.succeed(YOKE, "run", *SLOW_PAIR, *command, YOKE_CACHE_DIR=cold)
+
+    def test_kernels_that_print_or_keep_addresses_stay_on_the_lead(self):
+        script = """
+program = cl.Program(context, '''
+uint spin(uint x) { for (uint i = 0; i < 20000; ++i) x = x * (2 * x + 1) + i; return x; }
+kernel void keep(global uint* target, global ulong* address) { *address = (ulong)target; }
+kernel void follow(global ulong* address, global uint* other) {
+    *other = spin(*other);
+    ++*(global uint*)*address;
+}
+kernel void say(global uint* other) {
+    other[get_global_id(0)] = spin(get_global_id(0));
+    printf("%d ", (int)get_global_id(0));
+}''').build()
+queues, one = [queue, cl.CommandQueue(context)], np.zeros(1, np.uint32)
+sets = [[buffer(np.zeros(32, np.uint32)) for _ in range(3)] for _ in queues]
+program.say(queue, (32,), (1,), sets[0][2]).wait()
+for (target, address, _) in sets: program.keep(queue, (1,), (1,), target, address).wait()
+for _ in range(40):
+    for each, (_, address, other) in zip(queues, sets):
+        program.follow(each, (1,), (1,), address, other)
+for each in queues: each.finish()
+assert [read(target, one)[0] for target, _, _ in sets] == [40, 40]
+"""
+        command = ("--", sys.executable, "-c", PROLOGUE + script)
+        result = self.succeed(YOKE, "run", *SLOW_PAIR, *self.forgetful, *command)
+        self.assertEqual(result.stdout.split(), [str(item) for item in range(32)])
+
     def test_a_deep_queue_is_split_once_its_first_launches_have_been_timed(self):
         script = CHURN + "run(30, 1)"
         self.compile_ahead(SLOW_PAIR, script)
         launches = launches_in(self.traced((*SLOW_PAIR, *self.forgetful), script))
-        self.assertGreater(sum(launch["split"] for launch in launches[2:]), 0)
+        self.assertGreater(sum(launch["split"] for launch in launches[1:]), 0)
 
     def test_independent_launches_go_to_different_members(self):
         script = """
@@ -113,6 +161,8 @@ assert [read(state, np.ones(1, np.uint32))[0] for state in states] == [x, x]
             f"[cl.CommandQueue(context, properties={out_of_order})] * 2",
         ):
             with self.subTest(queues):
+                two_groups = "spin(queue, (2,), (1,), buffer(np.ones(1, np.uint32)))"
+                self.compile_ahead(SLOW_PAIR, script.split("queues =")[0] + two_groups)
                 events = self.traced(
                     (*SLOW_PAIR, *self.forgetful), script.replace("QUEUES", queues)
                 )
@@ -131,6 +181,7 @@ for _ in range(4):
     churn(queue, values.shape, (64,), a, b, np.uint32(1)).wait()
 assert (read(b, values) == expected).all()
 """
+        self.compile_ahead(SLOW_PAIR, CHURN + "run(1, 0)")
         events = self.traced(("--members", "cpu:link=16M:slow=20", *self.forgetful), CHURN + script)
         last = launches_in(events)[-1]["command"]
         uploads, kernels = (

@@ -64,12 +64,19 @@ class Simulate(ProgramTest):
         result = self.predicted(file, "--members", "cpu,cpu", "--policy", "static")
         self.assertEqual(result["kernels"][0]["split_launches"], 0)
 
+    def test_only_a_wait_for_the_compiler_delays_a_launch_again(self):
+        events = one_second()
+        events[2]["args"]["enqueued_us"] = -3e6
+        self.assertAlmostEqual(self.predicted(self.file_of(events))["run_ms"], 1000, delta=1)
+        events.insert(1, event("host", "build", -2e6, 2e6, command=1))
+        self.assertAlmostEqual(self.predicted(self.file_of(events))["run_ms"], 3000, delta=1)
+
     def test_it_says_where_it_guesses_and_keeps_names_as_text(self):
         events = one_second("evil\x1b[2J")
         file = self.file_of(events[:3])
         file.write_text(file.read_text()[:-3] + ",\n")
         result = self.succeed(YOKE, "simulate", file, "--members", "cpu,cpu")
-        for words in ("is truncated", "no footprints", "evil\\x1b[2J"):
+        for words in ("is truncated", "no footprints", "could hold", "evil\\x1b[2J"):
             self.assertIn(words, result.stderr)
         self.assertIn("evil\\x1b[2J", result.stdout)
 

@@ -94,7 +94,8 @@ queue.finish()
 
     def test_auto_gives_its_reason_and_then_an_estimate(self) -> None:
         script = DOUBLE + "for _ in range(2): double(queue, (1024,), (64,), a).wait()"
-        events = self.traced(("--members", "cpu,cpu"), script)
+        options = ("--members", "cpu,cpu:slow=50", "--policy", "auto:history=off")
+        events = self.traced(options, script)
         first, second = events["launch"]
         self.assertEqual(
             pick(first, "split", "reason", "predicted_us"),
@@ -104,8 +105,9 @@ queue.finish()
             first["args"]["shares"],
             [{"member": 0, "groups": 16, "begin": [0, 0, 0], "end": [16, 1, 1]}],
         )
+        launch_us = 1
         self.assertAlmostEqual(
-            second["args"]["predicted_us"], events["kernel"][0]["dur"], delta=0.01
+            second["args"]["predicted_us"], events["kernel"][0]["dur"] + launch_us, delta=0.01
         )
 
     def test_a_queues_chunks_are_shares_whichever_thread_ran_them(self) -> None:

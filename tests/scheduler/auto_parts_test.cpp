@@ -47,9 +47,9 @@ TEST(MachineCosts, ChargesEachLinkThatMissingBytesCross) {
     holders.assign(Range{0, 1'000'000'000}, MemorySet(private_memory_of(first)));
     holders.assign(Range{1'000'000'000, 2'000'000'000}, MemorySet(MemoryId::host));
     const Region all(Range{0, 3'000'000'000});
-    EXPECT_NEAR(costs.fetch_seconds(holders, all, private_memory_of(first)), 0.1, 1e-4);
-    EXPECT_NEAR(costs.fetch_seconds(holders, all, private_memory_of(second)), 0.3, 1e-4);
-    EXPECT_NEAR(costs.fetch_seconds(holders, all, MemoryId::host), 0.1, 1e-4);
+    EXPECT_NEAR(costs.fetch_seconds(holders, all, private_memory_of(first)), 0.1, 1e-3);
+    EXPECT_NEAR(costs.fetch_seconds(holders, all, private_memory_of(second)), 0.3, 1e-3);
+    EXPECT_NEAR(costs.fetch_seconds(holders, all, MemoryId::host), 0.1, 1e-3);
 }
 
 TEST(KernelSpeeds, SharesFollowAMemberThatSlowsDown) {

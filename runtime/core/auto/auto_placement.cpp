@@ -68,6 +68,12 @@ public:
             !code_.signature().rewrite_failure.empty()) {
             return false;
         }
+        // The buffers stay locked until the last piece has ended, which would hold other commands
+        // up.
+        const auto is_shared = [](const Storage* storage) {
+            return std::popcount(storage->lane_slots_seen) > 1;
+        };
+        if (may_wait || std::ranges::any_of(storages_, is_shared)) return false;
         const compiler::KernelSummary* summary = code_.summary_if_known();
         if (summary ? !summary->whole_reason.empty() : code_.signature().may_wait_for_groups)
             return false;
@@ -102,11 +108,7 @@ void prepare_for_auto(const Launch& launch, LaunchKey key) {
     KernelCode& code = *launch.code;
     const Team& team = code.machine().team;
     const std::uint64_t groups = launch.shape.all_groups().group_count();
-    if (code.machine().experience->has_rivals() && groups > 1) {
-        code.summary_if_ready();
-        if (code.signature().rewrite_failure.empty())
-            has_code_on(team.lead(), launch, code.share_variant(team.lead()), false);
-    }
+    if (code.machine().experience->has_rivals() && groups > 1) code.summary_if_ready();
     const MemberMask expected = code.history().expected_members(
         key, {static_cast<double>(launch.work_items()), static_cast<double>(groups)});
     for (const auto& member : team.members) {
@@ -118,6 +120,11 @@ void prepare_for_auto(const Launch& launch, LaunchKey key) {
 bool keeps_pace(const Launch& launch, LaunchKey key, const Execution& execution) {
     Experience& experience = *launch.code->machine().experience;
     if (!experience.has_rivals()) return true;
+    Member& lead = launch.code->machine().team.lead();
+    if (launch.code->share_variant(lead) == Variant::split && !bar_to_splitting(launch) &&
+        !has_code_on(lead, launch, Variant::split, execution.options().may_block)) {
+        return false;
+    }
     std::optional<Ticket> earlier = launch.code->history().first_timing(key, execution);
     if (!earlier) earlier = experience.backlog().far_ahead_of(execution);
     if (!earlier) return true;

@@ -11,8 +11,8 @@ namespace yoke::runtime {
 /// At a kernel's first enqueue: starts the background work that its launches are likely to want.
 void prepare_for_auto(const Launch& launch, LaunchKey key);
 
-/// With members of like speed, a launch is not placed before its first timing is in, nor far ahead
-/// of its turn. False if that would have had to block.
+/// With members of like speed, a launch is not placed before the lead can take a share of it and
+/// its first timing is in, nor far ahead of its turn. False if that would have had to block.
 [[nodiscard]] bool keeps_pace(const Launch& launch, LaunchKey key, const Execution& execution);
 
 /// Nothing if it would have had to block. The lead must have code for the whole launch.

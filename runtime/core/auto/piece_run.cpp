@@ -36,7 +36,11 @@ public:
 
     PieceRun(const PieceRun&) = delete;
     PieceRun& operator=(const PieceRun&) = delete;
-    ~PieceRun() { dismiss_helpers(); }
+    ~PieceRun() {
+        const std::scoped_lock lock(mutex_);
+        is_over_ = true;
+        is_closed_.notify_all();
+    }
 
     /// Null if the first piece was refused.
     const Split* run() {
@@ -44,8 +48,10 @@ public:
         start_next(first_);
         if (pieces_.ran().shares.empty()) return nullptr;
         feed(first_, lock);
+        // Those that have joined go on, since the first member may have left the rest to them.
+        takes_helpers_ = false;
+        is_closed_.notify_all();
         lock.unlock();
-        dismiss_helpers();
         for (std::future<void>& helper : helpers_) helper.get();
         // What is left was in another piece's way, or was for a member that failed.
         for (const Range& slabs : dealer_.take_rest())
@@ -131,9 +137,11 @@ private:
     void help(Member& member) {
         std::unique_lock lock(mutex_);
         Readiness state = Readiness::preparing;
-        while (!is_over_ && (state = readiness_for_share(launch_, member)) == Readiness::preparing)
-            has_ended_.wait_for(lock, polling_period);
-        if (is_over_ || state != Readiness::ready || !dealer_.wants_help() || !can_see() ||
+        const auto is_wanted = [this] { return takes_helpers_ && !is_over_; };
+        while (is_wanted() &&
+               (state = readiness_for_share(launch_, member)) == Readiness::preparing)
+            is_closed_.wait_for(lock, polling_period);
+        if (!is_wanted() || state != Readiness::ready || !dealer_.wants_help() || !can_see() ||
             !submitter_.finds_room_on(member, execution_)) {
             return dealer_.leave(member.id());
         }
@@ -152,15 +160,6 @@ private:
         return true;
     }
 
-    /// They end the pieces that they are running.
-    void dismiss_helpers() {
-        {
-            const std::scoped_lock lock(mutex_);
-            is_over_ = true;
-        }
-        has_ended_.notify_all();
-    }
-
     const Launch& launch_;
     KernelCode& code_;
     const ShareSubmitter& submitter_;
@@ -169,13 +168,14 @@ private:
     Member& first_;
 
     std::mutex mutex_;  ///< Guards the rest, and stands for the StorageLock among the feeders.
-    std::condition_variable has_ended_;
+    std::condition_variable is_closed_;  ///< To further helpers.
     PieceDealer dealer_;
     ConcurrentSubmitter pieces_;
     std::vector<std::deque<Piece>> running_;  ///< By member.
     MemberMask has_run_;
     bool is_blind_;
-    bool is_over_ = false;
+    bool takes_helpers_ = true;
+    bool is_over_ = false;                    ///< No more is dealt.
     std::vector<std::future<void>> helpers_;  ///< Last, so that they end first.
 };
 
