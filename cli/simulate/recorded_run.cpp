@@ -13,6 +13,8 @@ using Kind = Step::Kind;
 
 constexpr std::uint64_t max_buffer_bytes = std::uint64_t{1} << 50;
 
+constexpr double brief_wait_us = 10;
+
 /// Collects events, which come in no order.
 struct Collector {
     std::vector<RunSummary::Member>& members;
@@ -180,7 +182,10 @@ private:
                   .thread = wait.thread,
                   .queue = wait.name == "pace" ? 0 : wait.queue,
                   .after = wait.commands};
-        calls_.push_back({std::move(step), wait.period.start_us, wait.period.end_us()});
+        // So short a wait is mostly the cost of its call.
+        const bool is_brief = wait.period.duration_us < brief_wait_us;
+        calls_.push_back({std::move(step), wait.period.start_us,
+                          is_brief ? wait.period.start_us : wait.period.end_us()});
     }
 
     void add(const trace::BufferChange& change) {

@@ -15,6 +15,10 @@ constexpr double member_seconds = 10e-6;
 /// Company speeds no member up. If it seems to by more than this, the work has changed.
 constexpr double change_of_work = 1.25;
 
+/// Factors by which a new share's time may miss: as noise, and before it is believed at once.
+constexpr double small_surprise = 1.2;
+constexpr double gross_surprise = 3;
+
 /// One member's pieces together.
 struct Total {
     double seconds = 0;
@@ -126,6 +130,7 @@ void KernelSpeeds::forget_company() {
         of(machine_.lead).alone = Estimate(alone(machine_.lead));
     for (OnMember& member : members_) {
         member.in_company = {};
+        member.from = member.to = 0;
     }
     overhead_ = {};
     is_sure_of_company_ = false;
@@ -191,12 +196,25 @@ void KernelSpeeds::observe_member(MemberId member, double expected, const Launch
     OnMember& own = of(member);
     const Total total = total_of(member, timing, curve_);
     const double items = total.work * timing.work_items;
-    const double seconds =
-        warm_seconds(member, total.seconds, expected * items, timing.cold_seconds);
+    double seconds = warm_seconds(member, total.seconds, expected * items, timing.cold_seconds);
     const double shift = std::abs(total.from - own.from) + std::abs(total.to - own.to);
-    if (own.in_company.is_known() && total.count == 1 && shift <= 0.02 * (own.to - own.from)) {
-        return own.in_company.add(seconds / items);
+    const bool is_same_share = total.count == 1 && shift <= 0.02 * (own.to - own.from);
+    const double first_seconds = std::exchange(own.first_in_share, 0) * timing.work_items;
+    const auto is_within = [&](double factor) {
+        return seconds < factor * expected * items && factor * seconds > expected * items;
+    };
+    own.from = total.from;
+    own.to = total.to;
+    if (!own.in_company.is_known()) own.in_company = Estimate(expected);
+    if (total.count == 1 && !is_same_share && is_within(gross_surprise)) {
+        // A stall would stay in the curve for good, so a new share gets a second run.
+        own.first_in_share = seconds / timing.work_items;
+        return;
     }
+    if (is_same_share && first_seconds > 0) seconds = std::min(seconds, first_seconds);
+    if (is_same_share && (first_seconds == 0 || is_within(small_surprise)))
+        return own.in_company.add(seconds / items);
+
     const double pace = expected * std::pow(seconds / items / expected, 1 - trust_in(member));
     for (const PieceTiming& piece : timing.pieces) {
         if (piece.member != member) continue;
@@ -205,9 +223,6 @@ void KernelSpeeds::observe_member(MemberId member, double expected, const Launch
         corrections.push_back({piece.from, piece.to, warm / planned});
     }
     own.in_company = Estimate(pace);
-    // A cold run may hide a surprise, and the next must then not be blamed on the member.
-    own.from = timing.cold_seconds > 0 ? 0 : total.from;
-    own.to = timing.cold_seconds > 0 ? 0 : total.to;
 }
 
 void KernelSpeeds::observe_company(const LaunchTiming& timing) {

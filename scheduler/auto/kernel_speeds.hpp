@@ -107,7 +107,8 @@ private:
         Estimate in_company;
         double from = 0;
         double to = 0;
-        bool was_excused = false;  ///< Its last time was put down to cold memory.
+        bool was_excused = false;   ///< Its last time was put down to cold memory.
+        double first_in_share = 0;  ///< Its time in a new share, until a second bears it out.
     };
 
     OnMember& of(MemberId member) { return members_[index_of(member)]; }

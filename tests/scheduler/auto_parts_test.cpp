@@ -65,6 +65,16 @@ TEST(KernelSpeeds, SharesFollowAMemberThatSlowsDown) {
     EXPECT_NEAR(run(1), 0.5, 1e-6);
 }
 
+TEST(KernelSpeeds, OneStallInANewShareLeavesTheCurveAlone) {
+    const MachineCosts costs{{private_engine(), private_engine()}};
+    KernelSpeeds speeds(costs, {1, 1});
+    speeds.observe({1, 0, {{first, 0, 1, 1}}});
+    for (const double seconds : {1.2, 0.5, 0.5})
+        speeds.observe({1, 0, {{first, 0, 0.5, 0.5}, {second, 0.5, 1, seconds}}});
+    EXPECT_DOUBLE_EQ(speeds.curve().work_before(0.5), 0.5);
+    EXPECT_DOUBLE_EQ(speeds.in_company(second), 1);
+}
+
 TEST(KernelSpeeds, ExcusesOneColdRunButNotTwoInARow) {
     const MachineCosts costs{{private_engine(), private_engine()}};
     KernelSpeeds speeds(costs, {1, 1});
