@@ -49,6 +49,9 @@ yoke_library(yoke_core
             core/concurrent_submitter.cpp core/footprint_finder.cpp core/auto/auto_placement.cpp core/auto/backlog.cpp
             core/auto/experience.cpp core/auto/kernel_history.cpp core/auto/lesson_format.cpp
             core/auto/piece_run.cpp
+            core/variants/declared_footprints.cpp core/variants/partitioner.cpp
+            core/variants/tiled_operation.cpp core/variants/variant_program.cpp
+            core/variants/variant_run.cpp core/variants/variant_set.cpp
             core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 
@@ -57,7 +60,7 @@ add_library(yoke MODULE
     api/image.cpp api/image_transfer.cpp api/memory_object.cpp api/sampler.cpp
     api/kernel.cpp api/launch.cpp api/map.cpp api/platform.cpp api/program.cpp api/queue.cpp
     api/rectangle.cpp api/transfer.cpp
-    api/build.cpp api/refusal.cpp)
+    api/build.cpp api/refusal.cpp api/operation_call.cpp api/variants.cpp)
 target_link_libraries(yoke PRIVATE yoke_core)
 # Our threads and exit handler outlive any dlclose.
 target_link_options(yoke PRIVATE

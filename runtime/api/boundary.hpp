@@ -72,6 +72,9 @@ inline void check_devices(cl_uint count, const cl_device_id* devices) {
 /// Throws CL_INVALID_DEVICE_TYPE, or CL_DEVICE_NOT_FOUND if the device is not of that type.
 void check_device_type(cl_device_type type);
 
+/// Null unless `cl_yoke_variants` has a function of that name.
+void* find_variants_function(std::string_view name);
+
 // Each subject's file fills in its own slots.
 void install_platform(cl_icd_dispatch& table);
 void install_device(cl_icd_dispatch& table);

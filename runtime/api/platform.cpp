@@ -1,5 +1,6 @@
 #include <string_view>
 
+#include "include/yoke/variants.h"
 #include "runtime/api/boundary.hpp"
 #include "runtime/api/info.hpp"
 #include "runtime/core/machine.hpp"
@@ -45,7 +46,7 @@ cl_int CL_API_CALL get_platform_info(cl_platform_id platform, cl_platform_info n
     return guarded([&] {
         check_platform(platform);
         InfoReply reply(capacity, value, size_out);
-        const std::string extensions[] = {"cl_khr_icd"};
+        const std::string extensions[] = {"cl_khr_icd", CL_YOKE_VARIANTS_EXTENSION_NAME};
         switch (name) {
             case CL_PLATFORM_PROFILE: return reply.text("FULL_PROFILE");
             case CL_PLATFORM_VERSION: return reply.text(opencl_version_text);
@@ -77,7 +78,7 @@ void* CL_API_CALL get_extension_address(const char* name) noexcept {
     const std::string_view wanted = name ? name : "";
     if (wanted == "clIcdGetPlatformIDsKHR") return reinterpret_cast<void*>(get_platform_ids);
     if (wanted == "clGetPlatformInfo") return reinterpret_cast<void*>(get_platform_info);
-    return nullptr;
+    return find_variants_function(wanted);
 }
 
 void* CL_API_CALL get_extension_address_for(cl_platform_id platform, const char* name) noexcept {

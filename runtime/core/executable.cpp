@@ -5,9 +5,11 @@
 
 namespace yoke::runtime {
 
-Executable::Executable(Machine& machine, compiler::CompiledProgram compiled)
+Executable::Executable(Machine& machine, compiler::CompiledProgram compiled,
+                       Ref<VariantSet> variants)
     : machine_(machine),
       compiled_(std::move(compiled)),
+      variants_(std::move(variants)),
       builds_(machine.team.members.size()),
       kernels_(compiled_.kernels.size()) {}
 

@@ -66,6 +66,7 @@ bool windows_fit(std::span<const Range> windows, const MemoryBudget& budget) {
 /// Null if the rewriter or the member refuses.
 MemberKernel* kernel_for_windows(const Launch& launch, Member& member,
                                  const compiler::WindowForm& form) {
+    if (launch.call) return nullptr;
     MemberKernel* kernel = launch.code->windowed().build_on(member, form).kernel.get();
     return kernel && (!kernel->is_specialised() || kernel->prepare(form_of(launch)).empty())
                ? kernel
@@ -235,6 +236,7 @@ std::optional<Fitting> fit_share(const Launch& launch, const PlanCache::Plan& sp
 }
 
 std::string_view obstacle_to_slices(const Launch& launch) {
+    if (launch.call) return "an operation's variants take whole buffers";
     const std::string& failure = launch.code->signature().rewrite_failure;
     return failure.empty() ? launch.code->summary().whole_reason : failure;
 }

@@ -2,17 +2,19 @@
 
 #include "runtime/core/launch_plan.hpp"
 #include "runtime/core/strided_region.hpp"
+#include "runtime/core/variants/declared_footprints.hpp"
 
 namespace yoke::runtime {
 
 using namespace scheduler;
 
-FootprintFinder::FootprintFinder(const Launch& launch) : shape_(launch.shape) {
+FootprintFinder::FootprintFinder(const Launch& launch) : shape_(launch.shape), call_(launch.call) {
     const Storages storages = storages_of(launch);
     for (const Storage* storage : storages) {
         // The gaps in an image may be the application's, and members do not copy them.
-        untouched_.push_back({.size_bytes = storage->size_bytes(),
-                              .can_merge = !storage->image() || !storage->image()->has_gaps()});
+        const bool has_gaps = storage->image() && storage->image()->has_gaps();
+        untouched_.push_back(
+            {.size_bytes = storage->size_bytes(), .can_merge = !has_gaps && !call_});
     }
     names_.resize(storages.size());
     for (const auto& given : launch.arguments.list) {
@@ -36,7 +38,8 @@ std::vector<BufferFootprint> FootprintFinder::find(
     for (const Argument& argument : arguments_)
         values.push_back({argument.value, argument.range.size(), argument.image});
     const std::vector<compiler::Footprint> by_argument =
-        evaluate_footprints(summary, values, group_range(shape_, groups), read_indices);
+        call_ ? declared_footprints(*call_, arguments_.size(), groups)
+              : evaluate_footprints(summary, values, group_range(shape_, groups), read_indices);
 
     // Arguments that point into one storage are judged together.
     std::vector<BufferFootprint> by_storage = untouched_;

@@ -26,6 +26,7 @@ private:
     };
 
     scheduler::LaunchShape shape_;
+    Ref<const OperationCall> call_;
     std::vector<Argument> arguments_;
     std::vector<scheduler::BufferFootprint> untouched_;
     std::vector<std::string> names_;

@@ -3,6 +3,7 @@
 #include "compiler/client/file_snapshot.hpp"
 #include "compiler/summary/footprint.hpp"
 #include "runtime/core/auto/experience.hpp"
+#include "runtime/core/variants/variant_set.hpp"
 #include "runtime/members/trace/spans.hpp"
 #include "runtime/support/error.hpp"
 #include "runtime/support/worker_pool.hpp"
@@ -29,12 +30,15 @@ KernelCode::KernelCode(Executable& executable, const compiler::KernelSignature& 
       takes_images_(std::ranges::any_of(signature.arguments, is_image_or_sampler)),
       member_kernels_(executable.machine().team.members.size() + 1) {
     note_unwritten_arguments({});
+    if (variants()) summary_.get([this] { return variants()->summary(); });
 }
 
 void KernelCode::note_unwritten_arguments(const compiler::KernelSummary& summary) {
     for (std::size_t index = 0; index < std::min<std::size_t>(signature_.arguments.size(), 64);
          ++index) {
-        if (is_read_only(signature_.arguments[index]) ||
+        const compiler::ArgumentInfo& argument = signature_.arguments[index];
+        // A kernel may cast `const` away, but an operation's word is taken.
+        if (is_read_only(argument) || (variants() && argument.is_const) ||
             !compiler::may_write_through(summary, index)) {
             unwritten_arguments_ |= std::uint64_t{1} << index;
         }
@@ -56,9 +60,10 @@ const compiler::KernelSummary& KernelCode::summary() {
 
 const KernelCode::Made& KernelCode::made_on(Member& member, Variant variant) {
     return slot(member, variant).get([&]() -> Made {
-        const auto& [program, failure] = executable_.build_on(member, variant);
-        if (!program) return {nullptr, failure};
         try {
+            if (variants()) return {variants()->stand_in_on(member), {}};
+            const auto& [program, failure] = executable_.build_on(member, variant);
+            if (!program) return {nullptr, failure};
             return {program->make_kernel(signature_), {}};
         } catch (const ApiError& error) {
             log(LogLevel::info, "{} on {}: {}", signature_.name, member.name(), error.what());
@@ -109,7 +114,9 @@ Member& KernelCode::home() {
             if (can_run(*member)) return member.get();
         }
         const Made& made = made_on(team.lead(), Variant::whole);
-        if (!made.kernel) throw ApiError(CL_INVALID_KERNEL_DEFINITION, made.failure);
+        if (!made.kernel)
+            throw ApiError(variants() ? CL_BUILD_PROGRAM_FAILURE : CL_INVALID_KERNEL_DEFINITION,
+                           made.failure);
         return &team.lead();
     });
 }

@@ -25,6 +25,8 @@ public:
 
     Machine& machine() const { return executable_.machine(); }
     const compiler::KernelSignature& signature() const { return signature_; }
+    /// Null unless it is an operation of `cl_yoke_variants`.
+    VariantSet* variants() const { return executable_.variants(); }
     /// Or samplers. Launches of other kernels skip all that concerns them.
     bool takes_images() const { return takes_images_; }
     PlanCache& plans() { return plans_; }
@@ -57,6 +59,10 @@ public:
     const compiler::KernelSummary& summary();
     MemberKernel* kernel_on(Member& member, Variant variant) {
         return made_on(member, variant).kernel.get();
+    }
+
+    const std::string& failure_on(Member& member) {
+        return made_on(member, Variant::whole).failure;
     }
 
     /// The member that whole launches go to: the first that can run the kernel, trying the lead
@@ -96,7 +102,8 @@ private:
     const Made& made_on(Member& member, Variant variant);
     Lazy<Made>& slot(Member& member, Variant variant) {
         // Engines run the same code, so one is ready as soon as another is.
-        return member_kernels_[member.profile().is_engine ? 0 : member.index() + 1]
+        const bool is_shared = member.profile().is_engine && !variants();
+        return member_kernels_[is_shared ? 0 : member.index() + 1]
                               [static_cast<std::size_t>(variant)];
     }
 

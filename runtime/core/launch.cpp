@@ -7,6 +7,7 @@
 #include "runtime/core/reservation.hpp"
 #include "runtime/core/split_run.hpp"
 #include "runtime/core/tracing.hpp"
+#include "runtime/core/variants/partitioner.hpp"
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
@@ -20,6 +21,11 @@ public:
         for (const Storage* storage : submitter_.lock_order())
             buffer_bytes_ += storage->size_bytes();
         is_in_doubt_ = may_overflow() && !is_sure_of_room(launch_);
+        if (launch_.partitioner) {
+            whole_member_ = &machine().team[launch_.call->partition.front().member];
+            placement_ = place_by_partition(launch_);
+            return;
+        }
         // Asking at enqueue starts any code generation, so queued kernels compile side by side.
         if (machine().settings.policy != Policy::by_weight && !machine().balancer)
             whole_member_ = member_for_whole(launch_, false);
@@ -40,8 +46,11 @@ public:
         }
         if (placement_->split) {
             if (!may_start_split(execution)) return false;
+            if (launch_.partitioner) execution.time_operations();
             const std::string_view obstacle =
                 run_split(launch_, submitter_, *placement_, execution);
+            if (obstacle.empty() && launch_.partitioner)
+                launch_.partitioner->note(launch_.call->partition, execution.submitted());
             if (obstacle.empty()) return record(execution);
             placement_ = Placement{nullptr, {obstacle, obstacle == shares_conflicted}};
         }

@@ -1,6 +1,7 @@
 #include "runtime/core/launch_plan.hpp"
 
 #include "runtime/core/footprint_finder.hpp"
+#include "runtime/core/variants/declared_footprints.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -70,6 +71,7 @@ std::string footprint_key(const Launch& launch, const compiler::KernelSummary& s
                      buffer ? buffer->storage().size_bytes() : 0);
         if (buffer && buffer->image()) append_bytes(key, buffer->image()->layout);
     }
+    if (launch.call) append_accesses(key, *launch.call);
     append_bytes(key, reads_indices);
     if (!reads_indices) return key;
     for (const std::uint32_t index : summary.index_arguments) {

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <sstream>
 
+#include "include/yoke/variants.h"
 #include "runtime/core/auto/experience.hpp"
 #include "runtime/core/tracing.hpp"
 #include "runtime/members/device_language.hpp"
@@ -141,6 +142,7 @@ Machine* start_machine(const Settings& settings) {
     DeviceLanguage language = language_led_by(team.lead().profile());
     const compiler::DeviceDialect dialect{language.all_names()};
     language.extensions.emplace_back("cl_khr_icd");
+    language.extensions.emplace_back(CL_YOKE_VARIANTS_EXTENSION_NAME);
     const ImageLimits image_limits = image_limits_of(team);
     const MemoryLimits memory_limits = memory_limits_of(team);
 

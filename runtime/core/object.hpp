@@ -18,7 +18,8 @@ enum class ObjectKind : std::uint8_t {
     sampler,
     program,
     kernel,
-    event
+    event,
+    operation
 };
 
 class Object;

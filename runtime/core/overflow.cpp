@@ -138,7 +138,7 @@ bool is_sure_of_room(Launch& launch) {
 
     // Many such jobs are one launch, so the waits for compilers overlap each other and the faults.
     std::optional<PageToucher> toucher;
-    if (code.is_first_overflow()) {
+    if (!launch.call && code.is_first_overflow()) {
         builders().post([alive = launch.code] {
             alive->windowed().build_on(alive->home(), {alive->signature().needs_share_argument});
         });

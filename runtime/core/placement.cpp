@@ -116,6 +116,14 @@ std::optional<Placement> place_launch(const Launch& launch, bool may_block) {
     return even && even->split && machine.balancer ? deal_chunks(launch, *even) : even;
 }
 
+Placement place_by_partition(const Launch& launch) {
+    const Weights& partition = launch.call->partition;
+    if (partition.size() == 1) return {.reason = {"its partition has one member"}};
+    return placement_of(
+        plan_launch(launch, launch.code->summary(), partition, {}, launch.call->partition_axis),
+        partition);
+}
+
 Placement place_by(const Launch& launch, Weights weights) {
     if (const std::optional<WholeReason> bar = bar_to_splitting(launch)) return {.reason = *bar};
     return *try_split(launch, std::move(weights), true);

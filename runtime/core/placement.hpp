@@ -44,7 +44,10 @@ PlanCache::Plan plan_safe_split(const Launch& launch, const compiler::KernelSumm
 /// that the lead cannot run.
 std::optional<Placement> place_launch(const Launch& launch, bool may_block);
 
-/// The same for a wish of the caller's. It may wait for a compiler.
+/// For an operation's call that has a partition, whatever the policy.
+Placement place_by_partition(const Launch& launch);
+
+/// What place_launch() does, for a wish of the caller's. It may wait for a compiler.
 Placement place_by(const Launch& launch, std::vector<scheduler::MemberWeight> weights);
 
 }  // namespace yoke::runtime

@@ -1,6 +1,7 @@
 #include "runtime/core/share_submitter.hpp"
 
 #include "runtime/core/launch_form.hpp"
+#include "runtime/core/variants/variant_run.hpp"
 #include "runtime/memory/coherence.hpp"
 #include "runtime/support/error.hpp"
 
@@ -170,7 +171,16 @@ void ShareSubmitter::submit(Member& member, operation::Launch operation,
     }
 }
 
+void ShareSubmitter::submit_tiles(Member& member, const GroupBox& tiles,
+                                  Execution& execution) const {
+    const Ticket& ticket =
+        submit_variant(launch_, member, tiles, arguments_on(member, execution), execution);
+    for (Storage* storage : storages_) storage->users.add(ticket);
+    if (launch_.code->machine().stats) member.counters().groups += tiles.group_count();
+}
+
 void ShareSubmitter::submit_whole(Member& member, Execution& execution) const {
+    if (launch_.call) return submit_tiles(member, launch_.shape.all_groups(), execution);
     MemberKernel& kernel = *launch_.code->kernel_on(member, Variant::whole);
     submit(member,
            {kernel, arguments_on(member, execution), launch_.shape, launch_.any_local_size_will_do},
@@ -179,6 +189,7 @@ void ShareSubmitter::submit_whole(Member& member, Execution& execution) const {
 
 void ShareSubmitter::submit_share(const Share& share, Execution& execution) const {
     Member& member = team()[share.member];
+    if (launch_.call) return submit_tiles(member, share.groups, execution);
     const Variant variant = launch_.code->share_variant(member);
     MemberKernel* kernel = launch_.code->kernel_on(member, variant);
     require(kernel, CL_OUT_OF_RESOURCES, "a member cannot build its share");

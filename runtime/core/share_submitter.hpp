@@ -59,6 +59,8 @@ public:
     void note_accesses(std::span<const scheduler::Share* const> shares) const;
 
 private:
+    void submit_tiles(Member& member, const scheduler::GroupBox& tiles, Execution& execution) const;
+
     const Team& team() const { return launch_.code->machine().team; }
 
     const Launch& launch_;

@@ -47,7 +47,8 @@ Ticket Execution::submit_to_lane(Member& member, const Operation& operation, boo
         if (!is_on_sister_lane(ticket) || ticket.is_known_done()) continue;
         ticket.ensure_signal();
         ticket.lane->flush();
-        after.push_back(ticket.signal);
+        const std::shared_ptr<Signal> wrapped = ticket.signal->stands_for();
+        after.push_back(wrapped ? wrapped : ticket.signal);
     }
     Ticket ticket = lane.submit(operation, after, wants_signal);
     if (const auto* read = std::get_if<operation::Read>(&operation); read && !read->blocking) {

@@ -35,6 +35,9 @@ public:
 
     /// `action` runs once, on any thread, and must neither block nor call the member.
     virtual void when_ended(std::function<void()> action) = 0;
+
+    /// The lane's own signal, if this one only wraps it.
+    virtual std::shared_ptr<Signal> stands_for() { return nullptr; }
 };
 
 using Signals = std::vector<std::shared_ptr<Signal>>;

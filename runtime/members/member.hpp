@@ -125,6 +125,9 @@ public:
     /// A failed build's error carries the member's log.
     virtual std::unique_ptr<MemberProgram> build(const std::string& source,
                                                  const std::string& options) = 0;
+    /// The same from a binary of its driver's. Not for the CPU engine.
+    virtual std::unique_ptr<MemberProgram> load_binary(const std::string& binary,
+                                                       const std::string& options) = 0;
 
     /// The device's own answer to clGetDeviceInfo; empty if it has none.
     virtual std::vector<std::byte> device_info(cl_device_info name) const = 0;

@@ -25,6 +25,7 @@
     X(clCreateSampler)            \
     X(clReleaseMemObject)         \
     X(clCreateProgramWithSource)  \
+    X(clCreateProgramWithBinary)  \
     X(clBuildProgram)             \
     X(clGetProgramBuildInfo)      \
     X(clReleaseProgram)           \

@@ -58,8 +58,14 @@ public:
         const bool needs_own = profile().kernels_must_not_overlap && index() > 0;
         const std::string mark = needs_own ? fmt::format(" -D__yoke_member={}", index()) : "";
         return std::make_unique<VendorProgram>(
-            device_, context(), images(),
+            device_, context(), images(), VendorProgram::Form::source,
             device_.lacks_group_waits ? with_group_waits(source) : source, options + mark);
+    }
+
+    std::unique_ptr<MemberProgram> load_binary(const std::string& binary,
+                                               const std::string& options) override {
+        return std::make_unique<VendorProgram>(device_, context(), images(),
+                                               VendorProgram::Form::binary, binary, options);
     }
 
     std::vector<std::byte> device_info(cl_device_info name) const override {

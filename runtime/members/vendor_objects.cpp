@@ -8,10 +8,17 @@
 namespace yoke::runtime {
 namespace {
 
-cl_program create_program(const VendorApi& api, cl_context context, const std::string& source) {
-    const char* text = source.c_str();
+cl_program create_program(const VendorDevice& device, cl_context context, VendorProgram::Form form,
+                          const std::string& text) {
+    const char* source = text.c_str();
+    const auto* binary = reinterpret_cast<const unsigned char*>(source);
+    const std::size_t size = text.size();
     cl_int code = CL_SUCCESS;
-    cl_program program = api.clCreateProgramWithSource(context, 1, &text, nullptr, &code);
+    cl_program program =
+        form == VendorProgram::Form::source
+            ? device.api.clCreateProgramWithSource(context, 1, &source, nullptr, &code)
+            : device.api.clCreateProgramWithBinary(context, 1, &device.device, &size, &binary,
+                                                   nullptr, &code);
     check_vendor(code, "create a program");
     return program;
 }
@@ -85,10 +92,10 @@ cl_int VendorKernel::set_argument(cl_uint index, const BoundArgument& argument) 
 }
 
 VendorProgram::VendorProgram(const VendorDevice& device, cl_context context, VendorImages& images,
-                             const std::string& source, const std::string& options)
+                             Form form, const std::string& text, const std::string& options)
     : device_(device),
       images_(images),
-      program_(create_program(device.api, context, source), device.api.clReleaseProgram) {
+      program_(create_program(device, context, form, text), device.api.clReleaseProgram) {
     const VendorApi& api = device.api;
     const cl_int code =
         api.clBuildProgram(program_.get(), 1, &device.device, options.c_str(), nullptr, nullptr);

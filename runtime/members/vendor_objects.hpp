@@ -97,8 +97,10 @@ private:
 
 class VendorProgram final : public MemberProgram {
 public:
-    VendorProgram(const VendorDevice& device, cl_context context, VendorImages& images,
-                  const std::string& source, const std::string& options);
+    enum class Form : std::uint8_t { source, binary };
+
+    VendorProgram(const VendorDevice& device, cl_context context, VendorImages& images, Form form,
+                  const std::string& text, const std::string& options);
 
     std::unique_ptr<MemberKernel> make_kernel(const compiler::KernelSignature& signature) override;
 

@@ -10,6 +10,8 @@ namespace {
 /// Another process may have taken the memory, and may give it back.
 constexpr std::uint64_t lowering_lasts_ns = 60'000'000'000;
 constexpr std::size_t quick_sweep_count = 32;
+constexpr std::size_t max_scratch_count = 16;
+constexpr std::uint64_t max_scratch_bytes = std::uint64_t{2} << 30;
 
 bool is_for_lack_of_memory(cl_int code) {
     return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || code == CL_OUT_OF_RESOURCES ||
@@ -78,12 +80,24 @@ void Ledger::forget_finished() {
     next_sweep_count_ = 2 * in_flight_.size();
 }
 
+std::uint64_t Ledger::used_bytes() const {
+    return leased_bytes_ + spare_buffers_.total_bytes() + spare_slots_.total_bytes() +
+           scratch_bytes_ + in_flight_bytes_;
+}
+
+bool Ledger::drop_oldest_scratch() {
+    if (scratch_.empty()) return false;
+    const Scratch& oldest = scratch_.front();
+    in_flight_.emplace_back(Released{oldest.size_bytes}).users.add(oldest.last_use);
+    in_flight_bytes_ += oldest.size_bytes;
+    scratch_bytes_ -= oldest.size_bytes;
+    scratch_.pop_front();
+    return true;
+}
+
 bool Ledger::reserve(std::uint64_t size_bytes, bool may_block) {
     std::unique_lock lock(mutex_);
-    const auto used_after = [&] {
-        return leased_bytes_ + spare_buffers_.total_bytes() + spare_slots_.total_bytes() +
-               in_flight_bytes_ + size_bytes;
-    };
+    const auto used_after = [&] { return used_bytes() + size_bytes; };
     std::atomic<std::uint64_t>& peak = member_.counters().peak_bytes;
     while (!is_another_threads() && size_bytes <= free_room()) {
         if (used_after() > capacity_bytes() || in_flight_.size() <= quick_sweep_count)
@@ -93,7 +107,8 @@ bool Ledger::reserve(std::uint64_t size_bytes, bool may_block) {
             leased_bytes_ += size_bytes;
             return true;
         }
-        if (spare_buffers_.drop_oldest() || spare_slots_.drop_oldest()) continue;
+        if (spare_buffers_.drop_oldest() || spare_slots_.drop_oldest() || drop_oldest_scratch())
+            continue;
         if (!may_block || in_flight_.empty()) break;
         Tickets oldest = in_flight_.front().users;
         lock.unlock();
@@ -123,8 +138,7 @@ Lease Ledger::charge(std::uint64_t size_bytes, const Execution& execution,
         if (failure) std::rethrow_exception(failure);
         if (!was_refused) break;
         // The truth lies somewhere within the refused bytes.
-        lower_capacity(leased_bytes_ + spare_buffers_.total_bytes() + spare_slots_.total_bytes() +
-                       in_flight_bytes_ + size_bytes / 4 * 3);
+        lower_capacity(used_bytes() + size_bytes / 4 * 3);
     }
     lease.ledger_ = this;
     lease.charged_bytes_ = size_bytes;
@@ -158,6 +172,42 @@ Lease Ledger::allocate(std::uint64_t size_bytes, const Execution& execution, Pur
     // Only with all its padding does the padded size tell where the zeros are.
     if (padded_bytes == size_bytes + padding_bytes) lease.pool_ = &pool;
     return lease;
+}
+
+Lease Ledger::take_scratch(std::uint64_t size_bytes, const Execution& execution) {
+    const Lane* lane = &execution.lane_on(member_);
+    if (const std::scoped_lock lock(mutex_); !is_another_threads()) {
+        auto best = scratch_.end();
+        for (auto kept = scratch_.begin(); kept != scratch_.end(); ++kept) {
+            if (kept->last_use.lane == lane && kept->size_bytes >= cost_bytes(size_bytes) &&
+                (best == scratch_.end() || kept->size_bytes < best->size_bytes))
+                best = kept;
+        }
+        if (best != scratch_.end()) {
+            Lease lease(std::move(best->allocation));
+            lease.ledger_ = this;
+            lease.charged_bytes_ = best->size_bytes;
+            lease.note_use(best->last_use);
+            leased_bytes_ += best->size_bytes;
+            scratch_bytes_ -= best->size_bytes;
+            scratch_.erase(best);
+            return lease;
+        }
+    }
+    Execution::Options options = execution.options();
+    options.may_block = true;
+    Tickets none;
+    return allocate(size_bytes, Execution(none, options));
+}
+
+void Ledger::keep_scratch(Lease lease, const Ticket& last_use) {
+    const std::scoped_lock lock(mutex_);
+    scratch_.push_back({std::move(lease.allocation_), lease.charged_bytes_, last_use});
+    leased_bytes_ -= lease.charged_bytes_;
+    scratch_bytes_ += lease.charged_bytes_;
+    while (scratch_.size() > max_scratch_count || scratch_bytes_ > max_scratch_bytes)
+        drop_oldest_scratch();
+    lease_ended_.notify_all();
 }
 
 void Ledger::take_back(Lease& lease) {

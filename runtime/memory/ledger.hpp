@@ -69,6 +69,12 @@ public:
     Lease charge(std::uint64_t size_bytes, const Execution& execution,
                  const std::function<std::unique_ptr<Allocation>()>& make);
 
+    /// At least that many bytes for kernels of the execution's lane, which may wait for released
+    /// memory. The lane runs in order, so it can have its last ones again while they are in use.
+    Lease take_scratch(std::uint64_t size_bytes, const Execution& execution);
+    /// Keeps it for that lane, for as long as nothing else needs the room.
+    void keep_scratch(Lease lease, const Ticket& last_use);
+
     /// Waits until some lease ends, but only for a moment.
     void wait_briefly();
 
@@ -85,6 +91,14 @@ private:
         Tickets users;
     };
 
+    struct Scratch {
+        std::unique_ptr<Allocation> allocation;
+        std::uint64_t size_bytes = 0;
+        Ticket last_use;
+    };
+
+    std::uint64_t used_bytes() const;
+    bool drop_oldest_scratch();
     bool reserve(std::uint64_t size_bytes, bool may_block);
     bool is_another_threads() const;
     std::uint64_t free_room() const;
@@ -105,6 +119,8 @@ private:
     std::uint64_t leased_bytes_ = 0;
     AllocationPool spare_buffers_{64 << 20};
     AllocationPool spare_slots_{std::uint64_t{2} << 30};
+    std::deque<Scratch> scratch_;  ///< The latest last.
+    std::uint64_t scratch_bytes_ = 0;
     std::deque<Released> in_flight_;  ///< A driver frees these only when their work has ended.
     std::uint64_t in_flight_bytes_ = 0;
     std::size_t next_sweep_count_ = 0;

@@ -5,7 +5,8 @@ yoke_test_program(api_tests
     SOURCES ${api_sources}
     USES yoke_opencl_loader nlohmann_json::nlohmann_json Threads::Threads)
 target_precompile_headers(api_tests PRIVATE precompiled.hpp)
-yoke_embed(api_tests image_kernels.cl kernels.cl pool_kernels.cl merge_kernels.cl)
+yoke_embed(api_tests image_kernels.cl kernels.cl pool_kernels.cl merge_kernels.cl
+           variants_kernels.cl)
 
 # Runs the tests on one list of members with one policy. Further arguments go to the tests.
 function(yoke_api_test name members policy)

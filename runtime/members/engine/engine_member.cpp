@@ -3,6 +3,7 @@
 #include "runtime/members/emulator.hpp"
 #include "runtime/members/engine/engine_lane.hpp"
 #include "runtime/members/engine/engine_profile.hpp"
+#include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
 namespace {
@@ -71,6 +72,10 @@ public:
         return std::make_unique<EngineProgram>(
             EngineSource{compile_, source, options},
             KernelLimits{profile().max_group_items, engine_warp_items});
+    }
+
+    std::unique_ptr<MemberProgram> load_binary(const std::string&, const std::string&) override {
+        refuse(CL_INVALID_BINARY, "the CPU engine takes no driver's binary");
     }
 
     std::vector<std::byte> device_info(cl_device_info name) const override {

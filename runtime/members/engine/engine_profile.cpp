@@ -45,6 +45,10 @@ std::vector<std::byte> answer(std::type_identity_t<Wire> value) {
 
 }  // namespace
 
+unsigned engine_vector_bytes() {
+    return float_lanes() * sizeof(float);
+}
+
 DeviceProfile engine_profile(unsigned threads) {
     constexpr std::uint32_t usual_clock_mhz = 2000;
     const std::string model = cpu_fact("model name");

@@ -7,6 +7,9 @@ namespace yoke::runtime {
 /// The work-items that the engine keeps in lockstep for kernels that rely on it.
 inline constexpr std::uint64_t engine_warp_items = 32;
 
+/// The width of the processor's vector registers.
+unsigned engine_vector_bytes();
+
 /// The CPU engine with that many threads, or one for each core that the process may use if zero.
 DeviceProfile engine_profile(unsigned threads = 0);
 
