@@ -205,27 +205,26 @@ assert (read(a, np.zeros(64, np.uint32)) == np.arange(64) % 32 * 3000).all()
         self.assertEqual(members_of(launches[0]), {0})
         self.assertGreater([members_of(launch) for launch in launches].count({1}), 1000)
 
-    def first_reason(self, *options):
+    def predicts_first_launch(self, *options):
         script = PROLOGUE + CHURN + "run(3, 0)"
         file, cache = self.folder / "trace.json", self.folder / "cache"
         command = ("--trace", file, "--", sys.executable, "-c", script)
         self.succeed(YOKE, "run", *options, *command, YOKE_CACHE_DIR=cache)
         launches = (event for event in json.loads(file.read_text()) if event.get("cat") == "launch")
-        return min(launches, key=lambda launch: launch["ts"])["args"].get("reason")
+        return "predicted_us" in min(launches, key=lambda launch: launch["ts"])["args"]
 
     def test_what_it_learns_is_kept_for_the_same_members_only(self):
-        unknown = "its speed was not yet known"
         pair = ("--members", "cpu,cpu")
-        self.assertEqual(self.first_reason(*pair), unknown)
-        self.assertNotEqual(self.first_reason(*pair), unknown)
-        self.assertEqual(self.first_reason(*pair, *self.forgetful), unknown)
-        self.assertEqual(self.first_reason("--members", "cpu,cpu:slow=2"), unknown)
+        self.assertFalse(self.predicts_first_launch(*pair))
+        self.assertTrue(self.predicts_first_launch(*pair))
+        self.assertFalse(self.predicts_first_launch(*pair, *self.forgetful))
+        self.assertFalse(self.predicts_first_launch("--members", "cpu,cpu:slow=2"))
 
         entries = [path for path in (self.folder / "cache/auto").rglob("*") if path.is_file()]
         self.assertEqual(len(entries), 4)
         for entry in entries:
             entry.write_bytes(entry.read_bytes()[:-20])
-        self.assertEqual(self.first_reason(*pair), unknown)
+        self.assertFalse(self.predicts_first_launch(*pair))
 
     def test_every_workload_and_mix_is_right_while_it_learns(self):
         for members in ("cpu:slow=30,cpu:slow=50", "cpu:slow=30:link=1G,libpocl:slow=10"):
