@@ -8,15 +8,17 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder scheduler compiler runtime toolkit cli examples bench)
+foreach(folder scheduler compiler runtime toolkit blas cli examples bench)
     add_subdirectory(${folder})
 endforeach()
 
-configure_file(include/yoke/policy.h include/yoke/policy.h COPYONLY)
+foreach(header policy.h variants.h)
+    configure_file(include/yoke/${header} include/yoke/${header} COPYONLY)
+endforeach()
 
 # Everything but the tests.
 add_custom_target(programs)
-add_dependencies(programs yoke-cli yoke-bench yoke-mixes yoke-planning yoke-workloads
+add_dependencies(programs yoke-blas yoke-cli yoke-bench yoke-mixes yoke-planning yoke-workloads
                           example_heat example_mandelbrot example_saxpy)
 
 if(YOKE_BUILD_TESTS)

@@ -17,4 +17,4 @@ target_sources(yoke-cli PRIVATE main.cpp compare/counts.cpp simulate/simulate.cp
 set_source_files_properties(main.cpp compare/counts.cpp simulate/simulate.cpp
     PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(yoke-cli PROPERTIES OUTPUT_NAME yoke)
-add_dependencies(yoke-cli yoke)
+add_dependencies(yoke-cli yoke yoke-tune)

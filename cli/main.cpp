@@ -92,6 +92,21 @@ CLI::App& add_simulate_command(CLI::App& app, SimulateRequest& request) {
     return command;
 }
 
+/// The tuner is a client of the platform, and reads its own options.
+CLI::App& add_tune_command(CLI::App& app, Variables& from_flags) {
+    CLI::App& command = add_command(
+        app, "tune", "Search for each member's fastest matrix products, for the BLAS", from_flags);
+    command.set_help_flag();
+    return *command.allow_extras();
+}
+
+int run_tuner(std::vector<std::string> words, const Variables& from_flags) {
+    words.insert(words.begin(), find_platform_library().parent_path() / "yoke/yoke-tune");
+    std::vector<char*> command(words.size() + 1);
+    std::ranges::transform(words, command.begin(), [](std::string& word) { return word.data(); });
+    return run_command({command.data(), words.size()}, from_flags);
+}
+
 int run_yoke(std::span<char*> arguments) {
     CLI::App app("Yoke shows a machine's CPUs and GPUs to OpenCL programs as one device.", "yoke");
     app.set_version_flag("--version", "yoke " YOKE_VERSION);
@@ -133,6 +148,8 @@ int run_yoke(std::span<char*> arguments) {
     SimulateRequest simulate_request;
     const CLI::App& simulation = add_simulate_command(app, simulate_request);
 
+    const CLI::App& tuning = add_tune_command(app, from_flags);
+
     // What follows "--" is the program's, and must reach it untouched.
     const auto separator = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
     try {
@@ -162,6 +179,7 @@ int run_yoke(std::span<char*> arguments) {
     if (separator != arguments.end())
         throw std::invalid_argument(
             "only 'yoke run', 'yoke profile' and 'yoke compare' take a command");
+    if (tuning.parsed()) return run_tuner(tuning.remaining(), from_flags);
     if (env.parsed()) {
         fmt::print("{}",
                    as_shell_exports(platform_variables(from_flags, adopt_settings(from_flags))));

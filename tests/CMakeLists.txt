@@ -20,7 +20,8 @@ function(yoke_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 endfunction()
 
-foreach(folder scheduler compiler analysis builtins vector cpu runtime api programs apps)
+foreach(folder scheduler compiler analysis builtins vector cpu runtime api blas_core blas programs
+               apps)
     add_subdirectory(${folder})
 endforeach()
 

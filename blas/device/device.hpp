@@ -1,0 +1,36 @@
+#pragma once
+
+#include "blas/device/backend.hpp"
+#include "blas/tuning/table.hpp"
+
+namespace yoke::blas {
+
+/// All that is kept for one device of one context. Any thread may use it.
+class Device {
+public:
+    /// The last few are kept, and keep their contexts.
+    static std::shared_ptr<Device> of(cl_command_queue queue);
+    static void forget_all();
+
+    Device(cl_context context, cl_device_id device);
+
+    cl_context context() const { return context_.get(); }
+    /// Those that can compute in that precision, with equal ones as one.
+    std::span<const Member> members(Precision precision) const {
+        return is_double(precision) ? members_with_double_ : members_;
+    }
+    const TuningTable& tuning() const { return tuning_; }
+    Workspace& workspace() { return workspace_; }
+    Backend& backend() { return *backend_; }
+
+private:
+    Owned<cl_context> context_;
+    cl_device_id device_;
+    Workspace workspace_;
+    std::unique_ptr<Backend> backend_;
+    std::vector<Member> members_;
+    std::vector<Member> members_with_double_;
+    TuningTable tuning_;
+};
+
+}  // namespace yoke::blas

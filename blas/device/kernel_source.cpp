@@ -1,0 +1,112 @@
+#include "blas/device/kernel_source.hpp"
+
+#include <yoke/variants.h>
+
+#include <map>
+#include <mutex>
+
+#include "blas/device/precision.hpp"
+
+namespace yoke::blas {
+namespace {
+
+// In the order of `File`.
+// clang-format off
+constexpr const char* texts[] = {
+#include "numbers.cl.inc"
+    ,
+#include "views.cl.inc"
+    ,
+#include "map_vectors.cl.inc"
+    ,
+#include "reduce.cl.inc"
+    ,
+#include "rotations.cl.inc"
+    ,
+#include "map_matrices.cl.inc"
+    ,
+#include "convolution.cl.inc"
+    ,
+#include "solve_leaf.cl.inc"
+    ,
+#include "product.cl.inc"
+    ,
+#include "gemv.cl.inc"
+    ,
+#include "factor.cl.inc"
+    ,
+#include "gemm_cpu.cl.inc"
+    ,
+#include "core_fma.cl.inc"
+    ,
+#include "core_mma_double.cl.inc"
+    ,
+#include "core_mma_half.cl.inc"
+    ,
+#include "gemm_tile.cl.inc"
+    ,
+#include "gemm_stages.cl.inc"
+    ,
+#include "gemm_direct.cl.inc"
+    ,
+#include "gemm_pack.cl.inc"
+    ,
+#include "gemm_packed.cl.inc"
+    ,
+#include "gemm_hopper.ptx.inc"
+};
+// clang-format on
+
+std::uint32_t bit_of(File file) {
+    return 1U << static_cast<unsigned>(file);
+}
+
+}  // namespace
+
+Program::Program(const Member& member, Precision precision, std::initializer_list<File> files,
+                 bool is_structured, bool has_unit_steps)
+    : files_(bit_of(File::numbers) | bit_of(File::views)),
+      // A GPU's driver can take the source as it is, which saves a pass through Yoke's compiler.
+      language_(member.nvidia > 0 ? CL_LANGUAGE_DRIVER_SOURCE_YOKE : CL_LANGUAGE_PORTABLE_YOKE) {
+    for (const File file : files) files_ |= bit_of(file);
+    options_.reserve(320);
+    // Some drivers print their warnings on the program's own output.
+    options_ = "-w";
+    define("HALF", precision == Precision::f16).define("DOUBLE", is_double(precision));
+    define("COMPLEX", is_complex(precision)).define("NVIDIA", member.nvidia);
+    define("STRUCTURED", is_structured).define("UNIT_STEPS", has_unit_steps);
+}
+
+Program Program::hopper_gemm() {
+    Program program;
+    program.files_ = bit_of(File::gemm_hopper_ptx);
+    program.language_ = CL_LANGUAGE_DRIVER_BINARY_YOKE;
+    return program;
+}
+
+Program& Program::define(std::string_view name, Index value) {
+    return define(name, std::to_string(value));
+}
+
+Program& Program::define(std::string_view name, std::string_view text) {
+    options_.append(" -D").append(name).append("=").append(text);
+    return *this;
+}
+
+Program& Program::limit_registers(Index count) {
+    options_ += " -cl-nv-maxrregcount=" + std::to_string(count);
+    return *this;
+}
+
+const std::string& Program::text() const {
+    static auto& mutex = *new std::mutex;
+    static auto& joined = *new std::map<std::uint32_t, std::string>;
+    const std::scoped_lock lock(mutex);
+    const auto [entry, is_new] = joined.try_emplace(files_);
+    for (std::size_t file = 0; is_new && file < std::size(texts); ++file) {
+        if (files_ >> file & 1) entry->second += texts[file];
+    }
+    return entry->second;
+}
+
+}  // namespace yoke::blas
