@@ -3,7 +3,7 @@
 
 #include <yoke/policy.h>
 
-enum { max_members = 62, tail_chunks = 8 };
+enum { max_members = 62, tail_chunks_each = 4 };
 
 static double work_items[max_members];
 static double seconds[max_members];
@@ -25,7 +25,7 @@ static uint32_t plan(const struct yoke_launch* launch, struct yoke_chunk* chunks
         chunks[count++] = (struct yoke_chunk){.begin = next, .end = next + size, .member = m};
         next += size;
     }
-    for (uint64_t left = tail_chunks; left > 0 && count < capacity; --left) {
+    for (uint64_t left = tail_chunks_each * (uint64_t)launch->member_count; left > 0 && count < capacity; --left) {
         const uint64_t end = next + (launch->slabs - next) / left;
         chunks[count++] = (struct yoke_chunk){.begin = next, .end = end, .member = YOKE_ANY_MEMBER};
         next = end;

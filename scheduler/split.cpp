@@ -62,6 +62,18 @@ std::tuple<bool, bool, double> rank_of(const Cut& cut) {
     return {cut.sharing.is_speculative(), cut.sharing.interact, bytes * cut.slowest * cut.slowest};
 }
 
+/// Whether no axis could do much better. Across the grain of memory, footprints have so many pieces
+/// that judging them can take longer than the launch.
+bool is_near_ideal(const Cut& cut, const GroupBox& all_groups, std::span<const MemberWeight> weights,
+                   const FootprintsOf& footprints_of) {
+    constexpr double slack = 1.05;
+    double total_weight = 0;
+    for (const MemberWeight& part : weights) total_weight += part.weight;
+    const Cut ideal{.footprints = {footprints_of(all_groups)},
+                    .slowest = slack * static_cast<double>(all_groups.group_count()) / total_weight};
+    return rank_of(cut) <= rank_of(ideal);
+}
+
 Split finished(Cut cut) {
     for (std::size_t index = 0; index < cut.shares.size(); ++index) {
         std::vector<BufferAccess>& accesses = cut.shares[index].accesses;
@@ -144,6 +156,7 @@ Split plan_split(const GroupBox& all_groups, std::span<const MemberWeight> weigh
     // The last axis goes first and wins ties, as it is usually the slowest in memory.
     for (std::size_t axis = 3; axis-- > 0;) {
         if (all_groups.size()[axis] < 2 || axis != only_axis.value_or(axis)) continue;
+        if (!best.shares.empty() && is_near_ideal(best, all_groups, weights, footprints_of)) break;
         Cut cut = cut_along(axis, all_groups, weights, footprints_of);
         cut.sharing = judge_sharing(cut.footprints, buffer_names);
         if (!cut.sharing.obstacle.empty()) {

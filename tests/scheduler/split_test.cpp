@@ -120,6 +120,18 @@ TEST(PlanSplit, CutsAlongTheAxisThatIsSlowInMemory) {
               (Triple{4, 8, 1}));
 }
 
+TEST(PlanSplit, LooksNoFurtherThanAnAxisThatIsNearlyIdeal) {
+    const GroupBox all{{0, 0, 0}, {8, 8, 100}};
+    const auto planes_with_a_halo = [&](const GroupBox& box) {
+        EXPECT_EQ(box.size()[0] * box.size()[1], 64);
+        const Region written(Range{1000 * box.begin[2], 1000 * box.end[2]});
+        const Region read(Range{1000 * box.begin[2], 1000 * (box.end[2] + 2)});
+        return std::vector<BufferFootprint>{{read}, {{}, written, written, {}, written, {}, 1, 1}};
+    };
+    const std::vector<std::string> names{"in", "out"};
+    EXPECT_EQ(plan_split(all, even, planes_with_a_halo, names).axis, 2);
+}
+
 TEST(PlanSplit, TakesASafeAxisOverAnUnsafeOne) {
     // The footprints ignore y, so groups above one another write the same bytes.
     const Split split =
