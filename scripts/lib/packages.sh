@@ -9,7 +9,10 @@ build_packages=(
     libabsl-dev libcli11-dev libsleef-dev libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev
     libgmock-dev libgtest-dev librapidcheck-dev oclgrind python3
 )
-test_packages=(clblast-tests clinfo libclfft2 python3-mako python3-pyopencl)
+test_packages=(
+    clblast-tests clinfo libblas-dev libblas-test libclblast-dev libclfft2 pkgconf
+    python3-mako python3-numpy python3-pyopencl
+)
 # What each application of tests/apps needs beside the test packages.
 declare -A application_packages=(
     [boost-compute]=libboost-dev
