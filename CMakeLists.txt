@@ -18,7 +18,8 @@ endforeach()
 
 # Everything but the tests.
 add_custom_target(programs)
-add_dependencies(programs yoke-blas yoke-cli yoke-bench yoke-mixes yoke-planning yoke-workloads
+add_dependencies(programs yoke-cli yoke-clblast yoke-netlib
+                          yoke-bench yoke-mixes yoke-planning yoke-workloads
                           example_heat example_mandelbrot example_saxpy)
 
 if(YOKE_BUILD_TESTS)
