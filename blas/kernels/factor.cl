@@ -9,15 +9,30 @@ typedef struct {
     int rows;  // Real ones.
     bool is_left;
     bool is_along_depth;  // Neighbours in memory are neighbours in depth.
+    bool is_plain;        // It is read as a dense, general matrix.
 } Factor;
+
+static INLINE Factor as_plain(Factor f) {
+    if (f.is_along_depth) f.view.column_step = 1;
+    if (!f.is_along_depth) f.view.row_step = 1;
+    f.view.row_curve = f.view.column_curve = 0;
+    f.is_plain = true;
+    return f;
+}
+
+// Whether that is right for `count` elements of depth. Most of a structured matrix is plain.
+static INLINE bool is_plain_at(Factor f, long first_k, int count) {
+    const long least = first_k - (f.first_row + f.rows - 1), most = first_k + count - 1 - f.first_row;
+    const bool meets_diagonal = least <= 0 && most >= 0 && f.view.flags > CONJUGATED;
+    return !(f.view.row_curve | f.view.column_curve) && !meets_diagonal && least >= f.view.low &&
+           most <= f.view.high;
+}
 
 static INLINE Factor factor_of(global const Stored* data, Matrix view, Range rows, bool is_left) {
     const bool is_along_depth = is_left ? LEFT_ALONG_DEPTH : RIGHT_ALONG_DEPTH;
-    if (!STRUCTURED && is_along_depth) view.column_step = 1;
-    if (!STRUCTURED && !is_along_depth) view.row_step = 1;
     const Factor factor = {
         data, view, rows.x, (rows.y - rows.x) * (is_left ? PARTS : 1), is_left, is_along_depth};
-    return factor;
+    return STRUCTURED ? factor : as_plain(factor);
 }
 
 // From here on, `row` and `k` are real indices, from the factor's first row and the element
@@ -27,14 +42,14 @@ static INLINE uint element_row(Factor f, uint row) {
     return f.is_left ? row / PARTS : row;
 }
 
-// Only without STRUCTURED.
+// Only for a plain factor.
 static INLINE Stored stored_at(Factor f, uint row, long first_k, uint k) {
     global const Stored* corner = f.data + place_in_matrix(f.view, f.first_row, first_k);
     return corner[element_row(f, row) * f.view.row_step + k / PARTS * f.view.column_step];
 }
 
 static INLINE Value value_at(Factor f, uint row, long first_k, uint k) {
-    if (STRUCTURED)
+    if (!f.is_plain)
         return matrix_element(f.data, f.view, f.first_row + element_row(f, row),
                               first_k + k / PARTS);
     return conjugate_if(f.view.flags & CONJUGATED, value_of(stored_at(f, row, first_k, k)));

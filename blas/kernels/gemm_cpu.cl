@@ -20,12 +20,12 @@ static INLINE void pack_line(Factor f, int row, long first_k, int k, int width, 
     if (row + width > f.rows) {
         for (int r = 0; r < width; ++r)
             line[r] = row + r < f.rows ? real_at(f, row + r, first_k, k) : 0;
-    } else if (!COMPLEX && !STRUCTURED && !f.is_along_depth && width % LANES == 0) {
+    } else if (!COMPLEX && f.is_plain && !f.is_along_depth && width % LANES == 0) {
         global const Stored* source =
             f.data + place_in_matrix(f.view, f.first_row + row, first_k + k);
         UNROLLED for (int r = 0; r < width / LANES; ++r)((Lanes*)line)[r] =
             LOAD_LANES(source + r * LANES);
-    } else if (STRUCTURED) {
+    } else if (!f.is_plain) {
         for (int r = 0; r < width; ++r) line[r] = real_at(f, row + r, first_k, k);
     } else {
         UNROLLED for (int r = 0; r < width; ++r) line[r] = real_at(f, row + r, first_k, k);
@@ -33,7 +33,7 @@ static INLINE void pack_line(Factor f, int row, long first_k, int k, int width, 
 }
 
 // Strips of `width` rows, each a step of depth after another. It reads in the order of memory.
-static INLINE void pack(Factor f, long first_k, int depth, int width, Real* strips) {
+static INLINE void pack_strips(Factor f, long first_k, int depth, int width, Real* strips) {
     if (f.is_along_depth) {
         for (int row = 0; row < f.rows; row += width) {
             for (int k = 0; k < depth; ++k)
@@ -45,6 +45,17 @@ static INLINE void pack(Factor f, long first_k, int depth, int width, Real* stri
         for (int row = 0; row < f.rows; row += width)
             pack_line(f, row, first_k, k, width, strips + row * depth + k * width);
     }
+}
+
+static INLINE void pack(Factor f, long first_k, int depth, int width, Real* strips) {
+    if (!STRUCTURED || is_plain_at(f, first_k, depth / PARTS))
+        pack_strips(as_plain(f), first_k, depth, width, strips);
+    else
+        pack_strips(f, first_k, depth, width, strips);
+}
+
+static INLINE bool reaches(Range depth, long first_k) {
+    return depth.y > first_k && depth.x < first_k + DEPTH / PARTS;
 }
 
 static INLINE void multiply_strips(const Lanes* left, const Real* right, int depth, Lanes* sums,
@@ -101,14 +112,13 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void gemm_cpu(PRODUCT_PARA
         pack(b, first_k, depth, ITEM_COLUMNS, (Real*)right);
         for (long first_row = rows.x; first_row < rows.y; first_row += PANEL_ROWS / PARTS) {
             const Range panel = (Range)(first_row, min(first_row + PANEL_ROWS / PARTS, rows.y));
+            if (!reaches(depth_of(p, panel, columns), first_k)) continue;
             const Factor a = factor_of(as, p.a, panel, true);
             pack(a, first_k, depth, ITEM_ROWS, (Real*)left);
             Lanes* panel_sums = sums + (first_row - rows.x) * PARTS / LANES;
             for (int c = 0; c < b.rows; c += ITEM_COLUMNS) {
                 const Range strip = columns.x + c + (Range)(0, ITEM_COLUMNS);
-                const Range needed = depth_of(p, panel, strip);
-                if (!has_work(p, panel, strip) || needed.y <= first_k ||
-                    needed.x >= first_k + DEPTH / PARTS)
+                if (!has_work(p, panel, strip) || !reaches(depth_of(p, panel, strip), first_k))
                     continue;
                 for (int r = 0; r < a.rows / LANES + (a.rows % LANES != 0); r += REGISTERS) {
                     multiply_strips(left + r * depth, (const Real*)right + c * depth, depth,
