@@ -104,7 +104,7 @@ void gemm_strided_batched(const On& on, Scalar alpha, const MatrixView& a, const
         Routine::require_count("batch", batch, 0, Routine::max_batch);
         if (batch == 0) return;
         const auto shifts_of = [batch](const char* argument, Index stride, Index least) {
-            Routine::require(stride >= least || batch == 1, Problem::leading_dimension, argument,
+            Routine::require(stride >= least || batch == 1, Problem::stride, argument,
                              "its stride is negative, or makes the results coincide");
             return Routine::Shifts{0, Routine::Wide{stride} * (batch - 1)};
         };

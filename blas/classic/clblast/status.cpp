@@ -84,9 +84,8 @@ CLBlastStatusCode report(const char* routine, const Error& error) {
             return explain(routine, status, row->name, suffix, reason);
         };
         switch (error.problem) {
-            case Error::Problem::leading_dimension:
-                return say(row->statuses.step,
-                           error.reason.starts_with("its stride") ? "_stride" : "_ld");
+            case Error::Problem::leading_dimension: return say(row->statuses.step, "_ld");
+            case Error::Problem::stride: return say(row->statuses.step, "_stride");
             case Error::Problem::increment: return say(row->statuses.step, "_inc");
             case Error::Problem::buffer: return say(row->statuses.buffer, "_buffer");
             case Error::Problem::buffer_too_small: return say(row->statuses.too_small, "_buffer");

@@ -124,7 +124,8 @@ class YOKE_BLAS_API Error : public std::runtime_error {
 public:
     enum class Problem {
         size,               ///< Negative, too large, or not what the other arguments need.
-        leading_dimension,  ///< Also a batch's stride.
+        leading_dimension,
+        stride,  ///< Of a batch.
         increment,
         structure,
         buffer,  ///< Not a buffer of the queue's context.
