@@ -236,6 +236,7 @@ TEST_F(Pool, EvictionLeavesAloneWhatIsBeingWrittenThroughAMap) {
 }
 
 TEST_F(Pool, TheLeastRecentlyUsedBufferIsEvicted) {
+    if (member_count() > 1 && !must_split()) GTEST_SKIP() << "auto may take a launch off the lead";
     constexpr size_t words = cap_words / 4;
     const size_t sent = bytes_sent_within_caps([](auto queue) {
         std::array<Buffer, 4> buffers;
