@@ -8,7 +8,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder scheduler compiler runtime toolkit blas cli examples bench)
+foreach(folder scheduler compiler runtime toolkit blas sparse cli examples bench)
     add_subdirectory(${folder})
 endforeach()
 
@@ -18,7 +18,7 @@ endforeach()
 
 # Everything but the tests.
 add_custom_target(programs)
-add_dependencies(programs yoke-cli yoke-clblast yoke-netlib
+add_dependencies(programs yoke-cli yoke-numerics yoke-clblast yoke-netlib
                           yoke-bench yoke-mixes yoke-planning yoke-workloads
                           example_heat example_mandelbrot example_saxpy)
 

@@ -1,4 +1,4 @@
-# These programs use header-only libraries alone, so they run wherever there is an OpenCL loader.
+# The workloads use header-only libraries alone, so they run wherever there is an OpenCL loader.
 
 yoke_library(yoke_bench_reporting
     SOURCES compare/comparison.cpp compare/report.cpp harness/results.cpp json.cpp options.cpp
@@ -36,3 +36,8 @@ target_link_libraries(yoke-planning PRIVATE yoke_scheduler yoke_toolkit)
 add_executable(yoke-bench bench_main.cpp compare/lone_driver.cpp compare/start_up.cpp)
 target_link_libraries(yoke-bench PRIVATE yoke_bench_reporting)
 add_dependencies(yoke-bench yoke-workloads)
+
+add_executable(yoke-market market_main.cpp)
+target_link_libraries(yoke-market PRIVATE yoke_market yoke_toolkit)
+
+add_subdirectory(sparse)

@@ -6,8 +6,9 @@ yoke_library(yoke_blas_core
             operations/convolution.cpp operations/gemm_variant.cpp operations/gemv_variant.cpp
             operations/matrix_maps.cpp operations/operands.cpp operations/product.cpp
             operations/product_call.cpp operations/reduction.cpp operations/triangular.cpp
-            operations/vector_maps.cpp
+            operations/vector_maps.cpp routines/routine.cpp
             tuning/gemm_candidates.cpp tuning/gemm_parameters.cpp tuning/table.cpp
+            tuning/table_file.cpp
     USES yoke_opencl_loader)
 target_include_directories(yoke_blas_core PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(yoke_blas_core PRIVATE nlohmann_json::nlohmann_json)
@@ -16,18 +17,12 @@ include(HopperKernel.cmake)
 yoke_embed(yoke_blas_core ${kernels} "${hopper_ptx}")
 
 add_library(yoke-blas SHARED library.cpp routines/extras.cpp routines/level1.cpp routines/level2.cpp
-                             routines/level3.cpp routines/routine.cpp)
+                             routines/level3.cpp)
 target_link_libraries(yoke-blas PRIVATE yoke_blas_core PUBLIC yoke_opencl_loader)
 target_include_directories(yoke-blas PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_options(yoke-blas PRIVATE LINKER:--no-undefined)
 set_target_properties(yoke-blas PROPERTIES SOVERSION 0)
 
 yoke_library(yoke_blas_tuner SOURCES tuner/search.cpp tuner/trial.cpp USES yoke_blas_core)
-add_executable(yoke-tune tuner/main.cpp)
-target_link_libraries(yoke-tune PRIVATE yoke_blas_tuner CLI11::CLI11)
-# CLI11 takes long to optimise, and runs for microseconds.
-set_source_files_properties(tuner/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_target_properties(yoke-tune PROPERTIES
-    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/yoke")
 
 add_subdirectory(classic)

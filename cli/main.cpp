@@ -92,16 +92,20 @@ CLI::App& add_simulate_command(CLI::App& app, SimulateRequest& request) {
     return command;
 }
 
-/// The tuner is a client of the platform, and reads its own options.
-CLI::App& add_tune_command(CLI::App& app, Variables& from_flags) {
-    CLI::App& command = add_command(
-        app, "tune", "Search for each member's fastest matrix products, for the BLAS", from_flags);
-    command.set_help_flag();
-    return *command.allow_extras();
+/// These are clients of the platform, and read their own options.
+void add_numerical_commands(CLI::App& app, Variables& from_flags) {
+    for (const auto& [name, help] :
+         {std::pair{"spmv", "Multiply by a sparse matrix, and say how it was stored and why"},
+          {"solve", "Solve a sparse system by iteration"},
+          {"tune", "Measure each member for the BLAS and sparse libraries"}}) {
+        add_command(app, name, help, from_flags).allow_extras()->set_help_flag();
+    }
 }
 
-int run_tuner(std::vector<std::string> words, const Variables& from_flags) {
-    words.insert(words.begin(), find_platform_library().parent_path() / "yoke/yoke-tune");
+int run_numerical_command(const CLI::App& chosen, const Variables& from_flags) {
+    std::vector<std::string> words = chosen.remaining();
+    words.insert(words.begin(),
+                 {find_platform_library().parent_path() / "yoke/yoke-numerics", chosen.get_name()});
     std::vector<char*> command(words.size() + 1);
     std::ranges::transform(words, command.begin(), [](std::string& word) { return word.data(); });
     return run_command({command.data(), words.size()}, from_flags);
@@ -148,7 +152,7 @@ int run_yoke(std::span<char*> arguments) {
     SimulateRequest simulate_request;
     const CLI::App& simulation = add_simulate_command(app, simulate_request);
 
-    const CLI::App& tuning = add_tune_command(app, from_flags);
+    add_numerical_commands(app, from_flags);
 
     // What follows "--" is the program's, and must reach it untouched.
     const auto separator = std::find(arguments.begin(), arguments.end(), std::string_view("--"));
@@ -179,7 +183,9 @@ int run_yoke(std::span<char*> arguments) {
     if (separator != arguments.end())
         throw std::invalid_argument(
             "only 'yoke run', 'yoke profile' and 'yoke compare' take a command");
-    if (tuning.parsed()) return run_tuner(tuning.remaining(), from_flags);
+    for (const CLI::App* chosen : app.get_subcommands()) {
+        if (chosen->get_allow_extras()) return run_numerical_command(*chosen, from_flags);
+    }
     if (env.parsed()) {
         fmt::print("{}",
                    as_shell_exports(platform_variables(from_flags, adopt_settings(from_flags))));

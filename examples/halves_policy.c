@@ -25,7 +25,8 @@ static uint32_t plan(const struct yoke_launch* launch, struct yoke_chunk* chunks
         chunks[count++] = (struct yoke_chunk){.begin = next, .end = next + size, .member = m};
         next += size;
     }
-    for (uint64_t left = tail_chunks_each * (uint64_t)launch->member_count; left > 0 && count < capacity; --left) {
+    for (uint64_t left = tail_chunks_each * (uint64_t)launch->member_count;
+         left > 0 && count < capacity; --left) {
         const uint64_t end = next + (launch->slabs - next) / left;
         chunks[count++] = (struct yoke_chunk){.begin = next, .end = end, .member = YOKE_ANY_MEMBER};
         next = end;

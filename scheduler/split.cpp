@@ -64,13 +64,14 @@ std::tuple<bool, bool, double> rank_of(const Cut& cut) {
 
 /// Whether no axis could do much better. Across the grain of memory, footprints have so many pieces
 /// that judging them can take longer than the launch.
-bool is_near_ideal(const Cut& cut, const GroupBox& all_groups, std::span<const MemberWeight> weights,
-                   const FootprintsOf& footprints_of) {
+bool is_near_ideal(const Cut& cut, const GroupBox& all_groups,
+                   std::span<const MemberWeight> weights, const FootprintsOf& footprints_of) {
     constexpr double slack = 1.05;
     double total_weight = 0;
     for (const MemberWeight& part : weights) total_weight += part.weight;
-    const Cut ideal{.footprints = {footprints_of(all_groups)},
-                    .slowest = slack * static_cast<double>(all_groups.group_count()) / total_weight};
+    const Cut ideal{
+        .footprints = {footprints_of(all_groups)},
+        .slowest = slack * static_cast<double>(all_groups.group_count()) / total_weight};
     return rank_of(cut) <= rank_of(ideal);
 }
 

@@ -20,8 +20,13 @@ function(yoke_test name)
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1 max_success=500")
 endfunction()
 
-foreach(folder scheduler compiler analysis builtins vector cpu runtime api blas_core blas programs
-               apps)
+set(numerics_environment
+    "YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke"
+    "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl"
+    "YOKE_TUNING=${PROJECT_BINARY_DIR}/no-tuning.json")
+
+foreach(folder scheduler compiler analysis builtins vector cpu runtime api blas_core blas market
+               sparse programs apps)
     add_subdirectory(${folder})
 endforeach()
 

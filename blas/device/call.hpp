@@ -52,6 +52,7 @@ struct Step {
     Triple local_size;
     std::array<cl_group_count_yoke, 3> groups;
     std::vector<Argument> arguments;
+    Index only_tile = 0;
 };
 
 struct Variant {
@@ -78,8 +79,8 @@ struct Call {
     std::vector<cl_access_yoke> accesses;
     std::list<std::vector<cl_ulong>> bounds;  ///< What the accesses point to.
     std::vector<Variant> variants;
-    /// If set, the member of that index computes all tiles.
-    std::optional<std::size_t> only_member;
+    /// If not empty, how many tiles of axis 0 each member takes. Those at the end may be left out.
+    std::vector<cl_ulong> partition;
 };
 
 }  // namespace yoke::blas

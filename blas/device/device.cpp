@@ -26,7 +26,8 @@ Device::Device(cl_context context, cl_device_id device) : device_(device), works
     context_.reset(context);
     backend_ = make_variants_backend(context, device);
     if (!backend_) backend_ = make_plain_backend(context, device, workspace_);
-    for (const Member& member : backend_->members()) {
+    all_members_ = backend_->members();
+    for (const Member& member : all_members_) {
         // A driver and the engine may call one processor by the same name.
         const auto twin = std::ranges::find_if(members_, [&](const Member& known) {
             return known.identity == member.identity && known.is_engine == member.is_engine;
@@ -41,7 +42,7 @@ Device::Device(cl_context context, cl_device_id device) : device_(device), works
     std::ranges::stable_partition(members_, &Member::is_lead);
     std::ranges::copy_if(members_, std::back_inserter(members_with_double_), &Member::has_double);
     try {
-        tuning_ = TuningTable::read(TuningTable::usual_path());
+        tuning_ = TuningTable::read(usual_table_path());
     } catch (const std::runtime_error& error) {
         std::fprintf(stderr, "yoke-blas: %s; the defaults are used\n", error.what());
     }

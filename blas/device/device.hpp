@@ -15,10 +15,13 @@ public:
     Device(cl_context context, cl_device_id device);
 
     cl_context context() const { return context_.get(); }
+    cl_device_id id() const { return device_; }
     /// Those that can compute in that precision, with equal ones as one.
     std::span<const Member> members(Precision precision) const {
         return is_double(precision) ? members_with_double_ : members_;
     }
+    /// One for each, in order.
+    std::span<const Member> all_members() const { return all_members_; }
     const TuningTable& tuning() const { return tuning_; }
     Workspace& workspace() { return workspace_; }
     Backend& backend() { return *backend_; }
@@ -28,6 +31,7 @@ private:
     cl_device_id device_;
     Workspace workspace_;
     std::unique_ptr<Backend> backend_;
+    std::vector<Member> all_members_;
     std::vector<Member> members_;
     std::vector<Member> members_with_double_;
     TuningTable tuning_;

@@ -77,6 +77,17 @@ Program::Program(const Member& member, Precision precision, std::initializer_lis
     define("STRUCTURED", is_structured).define("UNIT_STEPS", has_unit_steps);
 }
 
+Program::Program(const Member& member, Precision precision, const char* text)
+    : Program(member, precision, std::initializer_list<File>{}) {
+    files_ = bit_of(File::numbers);
+    own_text_ = text;
+}
+
+std::string Program::key() const {
+    return std::to_string(own_text_ ? reinterpret_cast<std::uintptr_t>(own_text_) : files_) +
+           options_;
+}
+
 Program Program::hopper_gemm() {
     Program program;
     program.files_ = bit_of(File::gemm_hopper_ptx);
@@ -100,12 +111,13 @@ Program& Program::limit_registers(Index count) {
 
 const std::string& Program::text() const {
     static auto& mutex = *new std::mutex;
-    static auto& joined = *new std::map<std::uint32_t, std::string>;
+    static auto& joined = *new std::map<std::pair<std::uint32_t, const char*>, std::string>;
     const std::scoped_lock lock(mutex);
-    const auto [entry, is_new] = joined.try_emplace(files_);
+    const auto [entry, is_new] = joined.try_emplace({files_, own_text_});
     for (std::size_t file = 0; is_new && file < std::size(texts); ++file) {
         if (files_ >> file & 1) entry->second += texts[file];
     }
+    if (is_new && own_text_) entry->second += own_text_;
     return entry->second;
 }
 

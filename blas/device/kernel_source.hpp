@@ -38,7 +38,12 @@ public:
     Program(const Member& member, Precision precision, std::initializer_list<File> files,
             bool is_structured = false, bool has_unit_steps = false);
 
+    /// For other libraries: numbers.cl, and then a text that lasts as long as the process.
+    Program(const Member& member, Precision precision, const char* text);
+
     static Program hopper_gemm();
+
+    bool operator==(const Program&) const = default;
 
     Program& define(std::string_view name, Index value = 1);
     Program& define(std::string_view name, std::string_view text);
@@ -51,12 +56,13 @@ public:
     cl_uint language() const { return language_; }
 
     /// Equal only for equal programs.
-    std::string key() const { return std::to_string(files_) + options_; }
+    std::string key() const;
 
 private:
     Program() = default;
 
     std::uint32_t files_ = 0;  ///< A bit for each.
+    const char* own_text_ = nullptr;
     cl_uint language_ = 0;
     std::string options_;
 };

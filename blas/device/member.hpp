@@ -18,6 +18,7 @@ struct Member {
     Index group_size(Index wanted) const;
 
     std::uint64_t mask = 1;  ///< A bit for each.
+    std::string name;
     std::string identity;
     bool is_lead = true;
     bool is_cpu = false;
@@ -28,6 +29,9 @@ struct Member {
     Index vector_bytes = 16;
     Index max_group_items = 1;
     Index local_bytes = 0;
+    Index max_buffer_bytes = 0;
+    double fixed_weight = -1;  ///< Negative unless the policy fixes the shares.
+    double slowdown = 1;
 };
 
 /// Empty if there is no answer.

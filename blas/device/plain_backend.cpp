@@ -98,6 +98,7 @@ private:
     void launch(const Step& step, const std::array<cl_long, 8>& box,
                 std::span<const cl_mem> operands, std::span<const cl_mem> scratch,
                 CommandOrder& order) {
+        if (step.only_tile != 0 && (step.only_tile <= box[0] || step.only_tile > box[4])) return;
         cl_kernel kernel = kernel_of(step);
         cl_uint position = 0;
         const auto set = [&](std::size_t size, const void* value) {

@@ -9,13 +9,15 @@
 namespace yoke::blas {
 namespace {
 
-/// A variant's kernels are those of its steps, each once. The names tell them apart.
+bool have_one_kernel(const Step& one, const Step& other) {
+    return std::strcmp(one.kernel, other.kernel) == 0 && one.program == other.program;
+}
+
+/// A variant's kernels are those of its steps, each once.
 std::vector<const Step*> first_uses(const Variant& variant) {
     std::vector<const Step*> steps;
     for (const Step& step : variant.steps) {
-        const auto is_same = [&](const Step* seen) {
-            return !std::strcmp(seen->kernel, step.kernel);
-        };
+        const auto is_same = [&](const Step* seen) { return have_one_kernel(*seen, step); };
         if (std::ranges::none_of(steps, is_same)) steps.push_back(&step);
     }
     return steps;
@@ -31,9 +33,13 @@ public:
             for (const auto& [kind, index, bytes] : step.arguments)
                 arguments.push_back({kind, index, bytes.data(), bytes.size()});
             cl_uint kernel = 0;
-            while (std::strcmp(kernels_[kernel]->kernel, step.kernel) != 0) ++kernel;
+            while (!have_one_kernel(*kernels_[kernel], step)) ++kernel;
             const auto& [x, y, z] = step.groups;
-            steps_.push_back({kernel, {x, y, z}, count_of(arguments), arguments.data()});
+            steps_.push_back({kernel,
+                              {x, y, z},
+                              count_of(arguments),
+                              arguments.data(),
+                              static_cast<cl_ulong>(step.only_tile)});
         }
     }
 
@@ -95,7 +101,7 @@ public:
     void enqueue(const Call& call, const Submission& submission) override {
         const std::vector<Sequence> sequences(call.variants.begin(), call.variants.end());
         std::vector<cl_sequence_yoke> views;
-        std::string key = call.name;
+        std::string key = call.name + std::to_string(call.operands.size());
         for (const Sequence& sequence : sequences) {
             views.push_back(sequence.view());
             sequence.append_identity(key);
@@ -107,10 +113,9 @@ public:
                                .access_count = Sequence::count_of(call.accesses),
                                .accesses = call.accesses.data()};
         std::ranges::copy(call.tiles, described.tiles);
-        std::vector<cl_ulong> partition;
-        if (call.only_member) {
+        std::vector<cl_ulong> partition = call.partition;
+        if (!partition.empty()) {
             partition.resize(member_count_);
-            partition[*call.only_member] = call.tiles[0];
             described.partition = partition.data();
         }
         const auto& [queue, waits, event] = submission;

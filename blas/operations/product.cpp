@@ -66,7 +66,8 @@ void multiply_with(Chain& chain, const Product& product, const Member& member,
     std::optional<Variant> variant = gemm_variant(call, member, parameters);
     if (!variant) fail(CL_INVALID_VALUE, "the product is beyond the method's limits");
     call.variants.push_back(std::move(*variant));
-    call.only_member = std::countr_zero(member.mask);
+    call.partition.resize(std::countr_zero(member.mask));
+    call.partition.push_back(call.tiles[0]);
     chain.enqueue(call);
 }
 

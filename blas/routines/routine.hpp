@@ -17,10 +17,17 @@ public:
 
     /// `body(Routine&)` checks every argument before it enqueues anything.
     static void run(const char* name, const untyped::On& on, const auto& body) {
-        try {
+        named(name, [&] {
             Routine routine(on);
             body(routine);
             routine.chain.finish();
+        });
+    }
+
+    /// Gives the routine's name to the errors of `body()`.
+    static void named(const char* name, const auto& body) {
+        try {
+            body();
         } catch (const Error& error) {
             throw Error(error.problem, name, error.argument, error.reason, error.code);
         }

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "blas/tuning/gemm_parameters.hpp"
+#include "blas/tuning/table_path.hpp"
 
 namespace yoke::blas {
 
@@ -17,14 +18,9 @@ public:
         GemmParameters parameters;
     };
 
-    /// Empty if there is no home folder.
-    static std::filesystem::path usual_path();
-
-    /// A missing file is an empty table. Throws std::runtime_error, naming the file and the cause.
+    /// These throw as the functions of table_file.hpp do.
     static TuningTable read(const std::filesystem::path& path);
 
-    /// Adds an entry to the file, or replaces that for the same product, and keeps all else. Other
-    /// processes may do so at the same time. Throws as `read` does.
     static void store(const std::filesystem::path& path, const Entry& entry);
 
     /// Those of the nearest shape that is within a factor of 1.5 in every size, or null.

@@ -21,6 +21,10 @@ extern "C" {
 #define CL_MEMBER_IS_LEAD_YOKE 0x59000003      /* cl_bool */
 #define CL_MEMBER_VECTOR_BYTES_YOKE 0x59000004 /* cl_uint: of the engine's registers, else 0 */
 
+/* cl_double: its weight if the policy fixes the members' shares, and otherwise -1. */
+#define CL_MEMBER_FIXED_WEIGHT_YOKE 0x59000005
+#define CL_MEMBER_SLOWDOWN_YOKE 0x59000006 /* cl_double: as emulated, else 1 */
+
 #define CL_MEMBER_ENGINE_YOKE 0 /* Yoke's CPU engine */
 #define CL_MEMBER_CPU_YOKE 1    /* A driver's CPU device */
 #define CL_MEMBER_GPU_YOKE 2
@@ -46,8 +50,7 @@ typedef struct cl_operand_yoke {
 
 #define CL_LANGUAGE_PORTABLE_YOKE 0      /* OpenCL C, built as clBuildProgram would */
 #define CL_LANGUAGE_DRIVER_SOURCE_YOKE 1 /* Source that the member's driver gets unchanged */
-#define CL_LANGUAGE_DRIVER_BINARY_YOKE 2 /* For the driver's clCreateProgramWithBinary, as PTX is \
-                                          */
+#define CL_LANGUAGE_DRIVER_BINARY_YOKE 2 /* For clCreateProgramWithBinary, as PTX is */
 
 typedef struct cl_variant_kernel_yoke {
     cl_uint language;
@@ -129,6 +132,9 @@ typedef struct cl_step_yoke {
     cl_group_count_yoke groups[3];
     cl_uint argument_count;
     const cl_argument_yoke* arguments;
+    /* If not 0, it runs only for a box that has tile `only_tile - 1` of axis 0. Then give every
+     * tile a step. */
+    cl_ulong only_tile;
 } cl_step_yoke;
 
 /* `bytes` times the number of tiles along each axis i for which bit i of `axes` is set. Its first

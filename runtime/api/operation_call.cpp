@@ -109,11 +109,23 @@ private:
             require_value(step.kernel < variant.kernels.size(), "a step names no kernel");
             sequence.steps.push_back(read_step(step, variant.kernels[step.kernel], sequence));
         }
+        require_value(has_steps_for_all_tiles(sequence), "a sequence has no step for some tile");
+    }
+
+    bool has_steps_for_all_tiles(const OperationCall::Sequence& sequence) const {
+        const auto has_step = [&](std::uint64_t only_tile) {
+            return std::ranges::count(sequence.steps, only_tile, &OperationCall::Step::only_tile) >
+                   0;
+        };
+        if (has_step(0)) return true;
+        std::uint64_t covered = 0;
+        while (covered < tiles_[0] && has_step(covered + 1)) ++covered;
+        return covered == tiles_[0];
     }
 
     OperationCall::Step read_step(const cl_step_yoke& given, const VariantSet::Kernel& kernel,
                                   const OperationCall::Sequence& sequence) {
-        OperationCall::Step step{given.kernel};
+        OperationCall::Step step{.kernel = given.kernel, .only_tile = given.only_tile};
         for (std::size_t axis = 0; axis < 3; ++axis) {
             const cl_group_count_yoke& rule = step.groups[axis] = given.groups[axis];
             const auto is_count = [](std::uint64_t n) { return n > 0 && n <= max_along_an_axis; };

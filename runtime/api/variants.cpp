@@ -27,6 +27,14 @@ cl_uint kind_of(const DeviceProfile& profile) {
     return profile.is_gpu() ? CL_MEMBER_GPU_YOKE : CL_MEMBER_OTHER_YOKE;
 }
 
+double fixed_weight_of(const Member& member) {
+    switch (machine().settings.policy) {
+        case Policy::by_weight: return member.options().weight;
+        case Policy::single: return member.id() == machine().team.lead_id ? 1 : 0;
+        default: return -1;
+    }
+}
+
 void answer_for_member(InfoReply& reply, const Member& member, cl_device_info name) {
     const DeviceProfile& profile = member.profile();
     switch (name) {
@@ -38,6 +46,9 @@ void answer_for_member(InfoReply& reply, const Member& member, cl_device_info na
             return reply.value<cl_bool>(member.id() == machine().team.lead_id);
         case CL_MEMBER_VECTOR_BYTES_YOKE:
             return reply.value<cl_uint>(profile.is_engine ? engine_vector_bytes() : 0);
+        case CL_MEMBER_FIXED_WEIGHT_YOKE: return reply.value<cl_double>(fixed_weight_of(member));
+        case CL_MEMBER_SLOWDOWN_YOKE:
+            return reply.value<cl_double>(member.options().emulation.slow);
         // The engine has no answers of its own to these.
         case CL_DEVICE_NAME: return reply.text(profile.name);
         case CL_DEVICE_TYPE: return reply.value<cl_device_type>(profile.type);

@@ -1,6 +1,7 @@
 #include "runtime/core/share_submitter.hpp"
 
 #include "runtime/core/launch_form.hpp"
+#include "runtime/core/variants/declared_footprints.hpp"
 #include "runtime/core/variants/variant_run.hpp"
 #include "runtime/memory/coherence.hpp"
 #include "runtime/support/error.hpp"
@@ -40,10 +41,22 @@ bool ShareSubmitter::is_sole_user(const Member& member) const {
     });
 }
 
+bool ShareSubmitter::is_needed_on(const Storage& storage, const Member& member) const {
+    if (!launch_.partitioner) return true;
+    const GroupBox tiles = partition_tiles(*launch_.call, launch_.shape.all_groups(), member.id());
+    for (std::size_t index = 0; index < launch_.arguments.list.size(); ++index) {
+        const Buffer* buffer = launch_.arguments.list[index].buffer.get();
+        if (buffer && &buffer->storage() == &storage && !leaves_alone(*launch_.call, index, tiles))
+            return true;
+    }
+    return false;
+}
+
 bool ShareSubmitter::is_covered_on(Member& member) const {
     return std::ranges::all_of(launch_.arguments.list, [&](const auto& argument) {
         const Buffer* buffer = argument.buffer.get();
-        return !buffer || covers(buffer->storage().window_on(member), buffer->range());
+        return !buffer || covers(buffer->storage().window_on(member), buffer->range()) ||
+               !is_needed_on(buffer->storage(), member);
     });
 }
 
@@ -52,7 +65,7 @@ bool ShareSubmitter::finds_room_on(Member& member, const Execution& execution) c
     Storages lacking;
     std::uint64_t cost_bytes = 0;
     for (Storage* storage : storages_) {
-        if (!storage->window_on(member).empty()) continue;
+        if (!storage->window_on(member).empty() || !is_needed_on(*storage, member)) continue;
         lacking.push_back(storage);
         cost_bytes += ledger.cost_bytes(storage->size_bytes());
     }
@@ -173,8 +186,16 @@ void ShareSubmitter::submit(Member& member, operation::Launch operation,
 
 void ShareSubmitter::submit_tiles(Member& member, const GroupBox& tiles,
                                   Execution& execution) const {
-    const Ticket& ticket =
-        submit_variant(launch_, member, tiles, arguments_on(member, execution), execution);
+    BoundArguments operands(launch_.arguments.list.size());
+    for (std::size_t index = 0; index < operands.size(); ++index) {
+        Buffer* buffer = launch_.arguments.list[index].buffer.get();
+        if (!buffer || leaves_alone(*launch_.call, index, tiles)) continue;
+        operands[index].memory = buffer->argument_on(member, execution);
+        require(operands[index].memory, CL_MEM_OBJECT_ALLOCATION_FAILURE,
+                "a member has no room for an operand");
+        buffer->storage().version += launch_.code->may_write_through(index);
+    }
+    const Ticket& ticket = submit_variant(launch_, member, tiles, operands, execution);
     for (Storage* storage : storages_) storage->users.add(ticket);
     if (launch_.code->machine().stats) member.counters().groups += tiles.group_count();
 }

@@ -59,6 +59,7 @@ public:
     void note_accesses(std::span<const scheduler::Share* const> shares) const;
 
 private:
+    bool is_needed_on(const Storage& storage, const Member& member) const;
     void submit_tiles(Member& member, const scheduler::GroupBox& tiles, Execution& execution) const;
 
     const Team& team() const { return launch_.code->machine().team; }

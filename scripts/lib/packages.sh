@@ -7,10 +7,11 @@ build_packages=(
     clang-16 llvm-16-dev libclang-16-dev libclang-cpp16-dev libclang-common-16-dev
     opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
     libabsl-dev libcli11-dev libsleef-dev libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev
-    libgmock-dev libgtest-dev librapidcheck-dev oclgrind python3
+    libarchive-dev libfast-float-dev libgmock-dev libgtest-dev librapidcheck-dev oclgrind python3
 )
 test_packages=(
-    clblast-tests clinfo libblas-dev libblas-test libclblast-dev libclfft2 pkgconf
+    clblast-tests clinfo libblas-dev libblas-test libclblast-dev libclfft2 libeigen3-dev
+    librsb-dev pkgconf
     python3-mako python3-numpy python3-pyopencl
 )
 # What each application of tests/apps needs beside the test packages.

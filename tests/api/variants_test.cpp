@@ -152,6 +152,17 @@ TEST(Variants, StepsShareScratchMemoryWithinEachPart) {
     EXPECT_THAT(addition.run(), testing::Each(testing::AnyOf(1002, 2002)));
 }
 
+TEST(Variants, AStepForOneTileRunsOnlyWithThatTile) {
+    Addition addition({{everyone, 1, &add}});
+    addition.steps[1].only_tile = 8;
+    addition.sequences[0] = {2, addition.steps, 0, nullptr, {1, 0, 0}};
+    Words expected(tiles, 1);
+    expected[7] = 2;
+    EXPECT_EQ(addition.run(), expected);
+    addition.steps[0].only_tile = 1;
+    EXPECT_EQ(addition.enqueue(), CL_INVALID_VALUE);
+}
+
 TEST(Variants, ABadCallIsRefused) {
     const auto code_after = [](const std::function<void(Addition&)>& change) {
         Addition addition({{everyone, 1, &add}});

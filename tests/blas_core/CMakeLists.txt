@@ -1,15 +1,12 @@
 # The BLAS through its C++ interface, and the parts of it that choose and tune kernels.
+yoke_library(yoke_test_device SOURCES device.cpp USES yoke-blas)
 yoke_test_program(blas_core_tests
     SOURCES model.cpp product_test.cpp submission_test.cpp tuning_test.cpp
-    USES yoke-blas yoke_blas_tuner yoke_toolkit Threads::Threads)
+    USES yoke_test_device yoke_blas_tuner yoke_toolkit Threads::Threads)
 set_source_files_properties(model.cpp PROPERTIES COMPILE_OPTIONS -O2)
 
-set(environment
-    "YOKE_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/yoke"
-    "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl"
-    "YOKE_TUNING=${PROJECT_BINARY_DIR}/no-tuning.json")
 add_test(NAME blas_core_engine COMMAND yoke-cli run --members cpu -- $<TARGET_FILE:blas_core_tests>)
 add_test(NAME blas_core_split
     COMMAND yoke-cli run --members cpu,cpu,cpu --policy static -- $<TARGET_FILE:blas_core_tests>
             --gtest_filter=-*EveryCandidate*)
-set_tests_properties(blas_core_engine blas_core_split PROPERTIES ENVIRONMENT "${environment}")
+set_tests_properties(blas_core_engine blas_core_split PROPERTIES ENVIRONMENT "${numerics_environment}")

@@ -1,63 +1,11 @@
 #include "tests/blas_core/model.hpp"
 
-#include <cstring>
-
 namespace yoke::blas::test {
 namespace {
 
 const Scalar poison(NAN, NAN);
 
-template <class Real>
-std::vector<std::byte> encoded(const std::vector<Scalar>& values, Precision precision) {
-    std::vector<Real> parts;
-    for (const Scalar value : values) {
-        parts.push_back(static_cast<Real>(value.real()));
-        if (is_complex(precision)) parts.push_back(static_cast<Real>(value.imag()));
-    }
-    const auto bytes = std::as_bytes(std::span(parts));
-    return {bytes.begin(), bytes.end()};
-}
-
-template <class Real>
-std::vector<Scalar> decoded(const std::vector<std::byte>& bytes, Precision precision) {
-    std::vector<Real> parts(bytes.size() / sizeof(Real));
-    std::memcpy(parts.data(), bytes.data(), bytes.size());
-    std::vector<Scalar> values;
-    for (std::size_t i = 0; i < parts.size(); i += parts_of(precision))
-        values.emplace_back(parts[i],
-                            is_complex(precision) ? static_cast<double>(parts[i + 1]) : 0);
-    return values;
-}
-
-auto for_real_type(Precision precision, const auto& function) {
-    if (precision == Precision::f16) return function(_Float16{});
-    return is_double(precision) ? function(double{}) : function(float{});
-}
-
 }  // namespace
-
-cl_device_id device() {
-    cl_platform_id platform = nullptr;
-    cl_device_id first = nullptr;
-    check(clGetPlatformIDs(1, &platform, nullptr), "no platform");
-    check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &first, nullptr), "no device");
-    return first;
-}
-
-cl_context context() {
-    static cl_device_id only = device();
-    static cl_context shared = clCreateContext(nullptr, 1, &only, nullptr, nullptr, nullptr);
-    return shared;
-}
-
-Owned<cl_command_queue> make_queue(cl_command_queue_properties properties) {
-    return Owned<cl_command_queue>(clCreateCommandQueue(context(), device(), properties, nullptr));
-}
-
-cl_command_queue queue() {
-    static cl_command_queue shared = make_queue().release();
-    return shared;
-}
 
 Dense product(Scalar alpha, const Dense& a, const Dense& b, Scalar beta, const Dense& c) {
     Dense result(c.rows, c.columns);
@@ -136,20 +84,14 @@ std::vector<Scalar> StoredMatrix::image_of(const Dense& matrix) const {
 }
 
 void StoredMatrix::assign(const Dense& matrix) {
-    const auto bytes = for_real_type(
-        precision_, [&]<class Real>(Real) { return encoded<Real>(image_of(matrix), precision_); });
+    const auto bytes = encoded(image_of(matrix), precision_);
     check(clEnqueueWriteBuffer(queue(), view.buffer, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
                                nullptr, nullptr),
           "write");
 }
 
 testing::AssertionResult StoredMatrix::holds(const Dense& expected) const {
-    std::vector<std::byte> bytes(size_ * element_bytes(precision_));
-    check(clEnqueueReadBuffer(queue(), view.buffer, CL_TRUE, 0, bytes.size(), bytes.data(), 0,
-                              nullptr, nullptr),
-          "read");
-    const auto actual = for_real_type(
-        precision_, [&]<class Real>(Real) { return decoded<Real>(bytes, precision_); });
+    const std::vector<Scalar> actual = contents(view.buffer, size_, precision_);
     const std::vector<Scalar> image = image_of(expected);
     for (Index place = 0; place < size_; ++place) {
         if (std::isnan(image[place].real()) ? std::isnan(actual[place].real())

@@ -6,16 +6,9 @@
 
 #include <random>
 
-#include "blas/device/opencl.hpp"
-#include "blas/device/precision.hpp"
+#include "tests/blas_core/device.hpp"
 
 namespace yoke::blas::test {
-
-cl_device_id device();
-cl_context context();
-Owned<cl_command_queue> make_queue(cl_command_queue_properties properties = 0);
-/// In order, and shared by all tests.
-cl_command_queue queue();
 
 struct Dense {
     Dense(Index rows, Index columns) : rows(rows), columns(columns), values(rows * columns) {}

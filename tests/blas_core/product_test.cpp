@@ -122,15 +122,14 @@ TEST_P(Views, EveryCandidateIsExact) {
     const Member member = Device::of(queue())->members(GetParam()).front();
     const GemmShape shape{300, 300, 280};
     const ScratchFolder folder;
-    const std::string usual = TuningTable::usual_path();
+    const std::string usual = usual_table_path();
     setenv("YOKE_TUNING", (folder.path() / "table").c_str(), 1);
     Trial trial(queue(), GetParam(), {520, 260, 70, 2});
     for (const GemmParameters& parameters : candidates_for(member, GetParam(), shape)) {
         SCOPED_TRACE(parameters.describe());
         // Unlike a routine, a trial has nothing to fall back on.
         EXPECT_TRUE(trial.is_right(member, parameters));
-        TuningTable::store(TuningTable::usual_path(),
-                           {member.identity, GetParam(), shape, parameters});
+        TuningTable::store(usual_table_path(), {member.identity, GetParam(), shape, parameters});
         clear_cache();
         expect_products(pick(257, 330), pick(257, 330), pick(257, 330));
     }

@@ -21,7 +21,7 @@ Owned<cl_mem> buffer_of(const std::vector<T>& values) {
 }
 
 template <class T = float>
-std::vector<T> contents(const Owned<cl_mem>& buffer, Index count, Index offset = 0) {
+std::vector<T> read_back(const Owned<cl_mem>& buffer, Index count, Index offset = 0) {
     std::vector<T> values(count);
     check(clEnqueueReadBuffer(queue(), buffer.get(), CL_TRUE, offset * sizeof(T), count * sizeof(T),
                               values.data(), 0, nullptr, nullptr),
@@ -45,7 +45,7 @@ TEST(Typed, BlocksRowsAndColumnsAreViews) {
     gemm(queue(), 1, a.block(0, 1, 2, 2), a.block(0, 0, 2, 2).transposed(), 0,
          Matrix<float>(out.get(), 2, 2));
     dot(queue(), a.column(2), a.block(1, 0, 1, 2).row(0), Element<float>(out.get(), 4));
-    EXPECT_THAT(contents(out, 5), ElementsAre(8, 17, 23, 50, 42));
+    EXPECT_THAT(read_back(out, 5), ElementsAre(8, 17, 23, 50, 42));
 }
 
 TEST(Typed, AnAdjointIsConjugated) {
@@ -54,7 +54,7 @@ TEST(Typed, AnAdjointIsConjugated) {
     const auto out = buffer_of(std::vector<Complex>(1));
     gemv(queue(), Complex(0, 1), Matrix<Complex>(numbers.get(), 2, 1).adjoint(),
          Vector<Complex>(numbers.get(), 2), 0, Vector<Complex>(out.get(), 1));
-    EXPECT_THAT(contents<Complex>(out, 1), ElementsAre(Complex(0, 15)));
+    EXPECT_THAT(read_back<Complex>(out, 1), ElementsAre(Complex(0, 15)));
 }
 
 TEST(Typed, PlacesMayLieBeyondTwoToThe31) {
@@ -68,11 +68,11 @@ TEST(Typed, PlacesMayLieBeyondTwoToThe31) {
     const auto small = buffer_of(std::vector<cl_half>{one, two, 0, 0});
     const Vector<Half> x(small.get(), 2);
     copy(queue(), x, Vector<Half>(large.get(), 2, 1, far));
-    EXPECT_THAT(contents<cl_half>(large, 1, far + 1), ElementsAre(two));
+    EXPECT_THAT(read_back<cl_half>(large, 1, far + 1), ElementsAre(two));
 
     const Matrix<Half> wide(large.get(), 1, 2, Layout::column_major, 1, far);
     gemm(queue(), 1, wide.transposed(), wide, 0, Matrix<Half>(small.get(), 2, 2));
-    EXPECT_THAT(contents<cl_half>(small, 4), ElementsAre(one, two, two, four));
+    EXPECT_THAT(read_back<cl_half>(small, 4), ElementsAre(one, two, two, four));
 }
 
 TEST(Submission, ARoutineOfManyStepsKeepsToItsEventsOnAnUnorderedQueue) {
@@ -98,7 +98,7 @@ TEST(Submission, ARoutineOfManyStepsKeepsToItsEventsOnAnUnorderedQueue) {
               CL_COMPLETE);
     clSetUserEventStatus(gate, CL_COMPLETE);
     ASSERT_EQ(clWaitForEvents(1, &done[2]), CL_SUCCESS);
-    EXPECT_THAT(contents(x, n), Each(1));
+    EXPECT_THAT(read_back(x, n), Each(1));
     for (cl_event event : done) clReleaseEvent(event);
 }
 
@@ -114,7 +114,7 @@ TEST(Submission, ThreadsDoNotShareAWorkspace) {
             for (Index round = 0; round < rounds; ++round)
                 sum(own_queue.get(), Vector<float>(x.get(), n), Element<float>(sums.get(), round));
             clFinish(own_queue.get());
-            EXPECT_THAT(contents(sums, rounds), Each(value * n));
+            EXPECT_THAT(read_back(sums, rounds), Each(value * n));
         });
     }
 }
@@ -145,7 +145,7 @@ TEST(Refusal, NamesTheRoutineAndArgumentAndWritesNothing) {
     const AxpyEntry batch[] = {{1, 0, 3}, {1, 0, 10}};
     EXPECT_EQ(refusal_of([&] { axpy_batched(queue(), x, x, batch); }),
               "axpy_batched: y: its buffer has 12 elements, and it needs 13");
-    EXPECT_THAT(contents(memory, 12), Each(7));
+    EXPECT_THAT(read_back(memory, 12), Each(7));
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ class Tune(ProgramTest):
     def test_it_stores_a_winner_for_each_kind_of_member_and_size(self):
         result = self.succeed(
             *(YOKE, "tune", "--members", "cpu:threads=1,cpu:threads=1", "--sizes", "96,40x50x60x3"),
-            *("--precisions", "single", "--seconds", "8"),
+            *("--precisions", "single", "--seconds", "8", "--only", "blas"),
             XDG_DATA_HOME=self.folder / "data",
         )
         self.assertIn("[2/2]", result.stderr)
@@ -26,6 +26,12 @@ class Tune(ProgramTest):
                 {"rows": 40, "columns": 50, "depth": 60, "batch": 3},
             ],
         )
+
+    def test_it_times_every_sparse_format_however_short_the_time(self):
+        options = ("--only", "sparse", "--precisions", "single", "--seconds", "0")
+        self.succeed(YOKE, "tune", "--members", "cpu", *options, "--table", self.table)
+        entries = json.loads(self.table.read_text())["spmv"]
+        self.assertEqual(len({entry["format"] for entry in entries if entry["seconds"] > 0}), 9)
 
     def test_bad_requests_are_refused_and_a_foreign_file_is_kept(self):
         self.refuse(YOKE, "tune", "--sizes", "5x5", saying=["--sizes", "MxNxK"])

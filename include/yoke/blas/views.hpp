@@ -123,7 +123,7 @@ struct Convolution {
 class YOKE_BLAS_API Error : public std::runtime_error {
 public:
     enum class Problem {
-        size,               ///< Negative, too large, or not what the other arguments need.
+        size,  ///< Negative, too large, or not what the other arguments need.
         leading_dimension,
         stride,  ///< Of a batch.
         increment,

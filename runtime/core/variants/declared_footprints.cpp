@@ -88,6 +88,24 @@ std::vector<compiler::Footprint> declared_footprints(const OperationCall& call,
     return footprints;
 }
 
+bool leaves_alone(const OperationCall& call, std::size_t operand, const GroupBox& tiles) {
+    return !call.partition.empty() &&
+           std::ranges::none_of(call.accesses, [&](const OperationCall::Access& access) {
+               bool is_exact = true;
+               return access.operand == operand && bytes_of(access, tiles, is_exact);
+           });
+}
+
+GroupBox partition_tiles(const OperationCall& call, const GroupBox& all_tiles,
+                         scheduler::MemberId member) {
+    Range own;
+    for (const scheduler::MemberWeight& part : call.partition) {
+        own = {own.end, own.end + static_cast<std::uint64_t>(part.weight)};
+        if (part.member == member) return slabs_of(all_tiles, call.partition_axis, own);
+    }
+    return all_tiles;
+}
+
 void append_accesses(std::string& key, const OperationCall& call) {
     const auto append = [&key](std::span<const std::uint64_t> words) {
         key.append(reinterpret_cast<const char*>(words.data()), words.size_bytes());

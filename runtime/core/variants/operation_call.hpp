@@ -37,6 +37,7 @@ struct OperationCall {
         std::uint32_t kernel = 0;
         std::array<cl_group_count_yoke, 3> groups{};
         SmallVector<Argument, 8> arguments;
+        std::uint64_t only_tile = 0;
     };
 
     struct Sequence {

@@ -121,6 +121,9 @@ private:
     }
 
     void submit(const OperationCall::Step& step, const GroupBox& part) {
+        if (step.only_tile != 0 &&
+            (step.only_tile <= part.begin[0] || step.only_tile > part.end[0]))
+            return;
         const VariantSet::Kernel& kernel =
             variants_.descriptions()[built_->variant].kernels[step.kernel];
         scheduler::LaunchShape shape{.dimensions = 3, .local_size = kernel.local_size};
