@@ -86,8 +86,8 @@ Cocktail::Cocktail(const blas::Device& device, Precision precision, const Rows& 
     const Loader loader(device, precision);
     for (const Allotment& allotment : allotments) {
         const Target target = loader.target_for(allotment);
-        const Speeds speeds(target.member, precision, measurements);
         Rows left = all.part(allotment.first_row, allotment.row_count);
+        const Speeds speeds(target.member, precision, left.entries(), measurements);
         Shard& shard =
             shards.emplace_back(Shard{allotment, {}, column_ranges(left, allotments.size() == 1)});
         while (left.entries() > 0) {

@@ -53,6 +53,7 @@ Program PartSteps::program_for(const char* text, const Part& part) const {
     program.define("CONJUGATES", product_.conjugates).define("NARROW", part.is_narrow);
     program.define("BLOCK_ROWS", part.recipe.block.rows)
         .define("BLOCK_COLUMNS", part.recipe.block.columns);
+    program.define("RAGGED", product_.a.columns % part.recipe.block.columns != 0);
     return program;
 }
 

@@ -7,16 +7,24 @@
 namespace yoke::sparse {
 namespace {
 
-/// Empty if it keeps them all.
-std::vector<std::uint8_t> marks_of_short_rows(const Recipe& recipe, const Rows& rows) {
-    std::vector<std::uint8_t> marks;
-    for (Index row = 0; row < rows.count; ++row) {
-        const Index kept = kept_length(recipe, rows.length(row));
-        if (kept == rows.length(row)) continue;
-        marks.resize(rows.entries(), 1);
-        std::fill_n(&marks[rows.begin(row) + kept - rows.begin(0)], rows.length(row) - kept, 0);
-    }
-    return marks;
+/// What a sliced part leaves of long rows.
+Rows tails_of(const Rows& rows, const Recipe& recipe) {
+    if (recipe.longest == INT64_MAX) return rows.part(0, 0);
+    const auto lengths = fresh_array<Index>(rows.count + 1);
+    for (Index row = 0; row < rows.count; ++row)
+        lengths[row] = rows.length(row) - kept_length(recipe, rows.length(row));
+    const NewRows made(rows, lengths);
+    in_parallel(made.rows, 1, [&](Index begin, Index end) {
+        for (Index row = begin; row < end; ++row) {
+            const Index count = made.rows.length(row);
+            if (count == 0) continue;
+            const Index first = rows.end(row) - count;
+            std::copy_n(&rows.column[first], count, made.column + made.rows.begin(row));
+            std::copy_n(rows.value(first), count * rows.entry_bytes,
+                        made.values + made.rows.begin(row) * rows.entry_bytes);
+        }
+    });
+    return made.rows;
 }
 
 }  // namespace
@@ -78,13 +86,13 @@ Part make_part(const Target& target, const Recipe& recipe, Rows& rows, bool is_f
         const Rows entries = is_blocked(recipe.format) ? blocks_of(rows, recipe, marks) : rows;
         if (family == Family::tiles) store_tiles(target, entries, part, !is_first);
         if (family == Family::sliced) store_slices(target, entries, part);
-        if (family == Family::sliced && !is_blocked(recipe.format))
-            marks = marks_of_short_rows(recipe, rows);
     }
     const double written_bytes = part.workload.rows * recipe.block.rows * target.value_bytes();
     part.workload.bytes = part.bytes + written_bytes * (is_first ? 1 : 2);
 
-    if (std::ranges::find(marks, 0) == marks.end())
+    if (family == Family::sliced && !is_blocked(recipe.format))
+        rows = tails_of(rows, recipe);
+    else if (std::ranges::find(marks, 0) == marks.end())
         rows = rows.part(0, 0);
     else
         rows = left_over(rows, marks);

@@ -28,10 +28,10 @@ static INLINE Value x_at(global const Value* restrict xs, Vectors at, long colum
     return xs[at.x_first + (UNIT_X ? column : column * at.x_row) + v * at.x_vector];
 }
 
-// The last block of a row may stick out of the matrix, with zeros.
+// If RAGGED, the last block of a row sticks out of the matrix, with zeros.
 static INLINE Value x_in_block(global const Value* restrict xs, Vectors at, uint block, int c, int v) {
-    const uint column = block * BLOCK_COLUMNS + c;
-    return x_at(xs, at, c == 0 ? column : min(column, (uint)at.columns - 1), v);
+    const long column = (long)block * BLOCK_COLUMNS + c;
+    return x_at(xs, at, RAGGED && c > 0 ? min(column, at.columns - 1) : column, v);
 }
 
 static INLINE Value product_of(Value a, Value x) { return times(conjugate_if(CONJUGATES, a), x); }

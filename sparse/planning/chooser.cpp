@@ -113,6 +113,8 @@ private:
                 are_long_rows ? lengths_.unusual_rows : std::min(left_entries, lengths_.rows);
             Workload rest = csr_workload(rows, left_entries, bytes_);
             rest.bytes += rows * bytes_;
+            // A second part reads x again.
+            rest.bytes += std::min<double>(left_entries, rows_.columns) * bytes_;
             seconds += speeds_.seconds(Format::csr, rest);
             conversion_ns += 1;
         }
@@ -159,6 +161,16 @@ private:
                    lengths_.padded_usual, lengths_.usual, lengths_.unusual_entries);
     }
 
+    /// The places of those diagonals that lie in the matrix.
+    double inside_values(std::span<const std::int32_t> offsets) const {
+        double count = 0;
+        for (const std::int32_t offset : offsets) {
+            const Index first = rows_.first_row + offset;
+            count += std::min(first + rows_.count, rows_.columns) - std::max<Index>(first, 0);
+        }
+        return count;
+    }
+
     void add_diagonals(Format format) {
         std::vector<Sample::Diagonal> diagonals =
             is_forced_ ? Sample(rows_, true).diagonals() : sample_.diagonals();
@@ -168,8 +180,9 @@ private:
         } else {
             // An emptier one takes more bytes than its entries would with their indices.
             const double least = lengths_.rows * bytes_ / (bytes_ + 5);
-            std::erase_if(diagonals,
-                          [&](const Sample::Diagonal& one) { return one.entries < least; });
+            std::erase_if(diagonals, [&](const Sample::Diagonal& one) {
+                return std::min(one.entries, inside_values({&one.offset, 1})) < least;
+            });
             if (diagonals.empty()) return;
         }
         std::ranges::sort(diagonals, {}, &Sample::Diagonal::offset);
@@ -184,6 +197,8 @@ private:
         const Index width = std::ssize(diagonals);
         if (!is_forced_) recipe.format = width >= 3 * bands ? Format::bdia : Format::dia;
         const double values = lengths_.rows * width;
+        taken =
+            std::min(taken, inside_values(recipe.diagonals) * sample_.entries() / lengths_.entries);
         add(std::move(recipe),
             {values * bytes_ + y_bytes(lengths_.rows), values, 0, lengths_.rows, 1.0 * width},
             left_of(taken, sample_.entries()), 2);
@@ -196,6 +211,11 @@ private:
 
     void add_blocks(std::initializer_list<Format> formats) {
         std::vector<Block> shapes(std::begin(usual_blocks), std::end(usual_blocks));
+        // A CPU keeps the sums of eight rows of blocks in at most half of its registers.
+        std::erase_if(shapes, [&](Block block) {
+            return target_.member.is_cpu && block.rows > 3 &&
+                   block.rows * bytes_ > target_.member.vector_bytes;
+        });
         if (options_.block_rows > 0) shapes = {{options_.block_rows, options_.block_columns}};
         for (const Block block : shapes) {
             const Sample::Blocks blocks = sample_.blocks(block);

@@ -46,9 +46,10 @@ std::vector<double> weights_of(const Rows& rows, std::span<const Member> members
     for (const Member& member : members) {
         const bool is_able = member.has_double || !blas::is_double(precision);
         fixed.push_back(is_able * std::max(member.fixed_weight, 0.0));
-        speeds.push_back(is_able /
-                         (member.slowdown *
-                          Speeds(member, precision, measurements).seconds(Format::csr, whole)));
+        speeds.push_back(
+            is_able /
+            (member.slowdown *
+             Speeds(member, precision, rows.entries(), measurements).seconds(Format::csr, whole)));
     }
     return std::ranges::max(fixed) > 0 ? fixed : predicted_weights(rows, members, speeds);
 }

@@ -24,22 +24,21 @@ struct FormatCosts {
 /// In the order of `Format`.
 constexpr FormatCosts format_costs[] = {
     {},
-    {0.17, 0, 0.7, 0.95},     // dia
-    {0.16, 0, 0.7, 0.95},     // bdia
+    {0.28, 0, 0.5, 0.95},     // dia
+    {0.28, 0, 0.5, 0.95},     // bdia
     {0.13, 0.25, 0.9, 0.92},  // ell
     {0.13, 0.25, 1.1, 0.9},   // sell
-    {0.3, 0.3, 3, 0.7},       // csr
+    {0.3, 0.3, 2, 0.7},       // csr
     {0.3, 0.8, 5, 0.6},       // coo
     {},
-    {0.5, 0.6, 5, 0.55},    // bcsr
-    {0.2, 0.3, 2.5, 0.92},  // bell
-    {0.2, 0.3, 2.7, 0.9},   // sbell
+    {0.43, 0.6, 4, 0.55},     // bcsr
+    {0.22, 0.35, 1.5, 0.92},  // bell
+    {0.22, 0.35, 1.7, 0.9},   // sbell
 };
 
 /// Measurements lie about one apart along both axes.
-std::array<double, 2> place_of(const Workload& workload) {
-    return {std::log2(workload.bytes + 1) / 3,
-            std::log2(workload.values / (workload.rows + 1) + 1) / 2};
+std::array<double, 2> place_of(const Workload& workload, Index entries) {
+    return {std::log2(entries + 1) / 3, std::log2(workload.values / (workload.rows + 1) + 1) / 2};
 }
 
 double number_in(const blas::Json& json, const char* key) {
@@ -80,18 +79,19 @@ void store_measurement(const std::filesystem::path& table, const Measurement& me
                               {"member", "precision", "format", "entries", "row_length"});
 }
 
-Speeds::Speeds(const Member& member, Precision precision, std::span<const Measurement> measurements)
-    : member_(member), precision_(precision) {
+Speeds::Speeds(const Member& member, Precision precision, Index entries,
+               std::span<const Measurement> measurements)
+    : member_(member), precision_(precision), entries_(entries) {
     for (const Measurement& one : measurements) {
         if (one.member != member.identity || one.precision != precision || one.seconds == 0)
             continue;
         corrections_.push_back(
-            {one.format, place_of(one.workload),
-             std::log(one.seconds / modelled_seconds(one.format, one.workload))});
+            {one.format, place_of(one.workload, one.entries),
+             std::log(one.seconds / modelled_seconds(one.format, one.workload, one.entries))});
     }
 }
 
-double Speeds::modelled_seconds(Format format, const Workload& workload) const {
+double Speeds::modelled_seconds(Format format, const Workload& workload, Index entries) const {
     const FormatCosts& costs = format_costs[static_cast<std::size_t>(format)];
     const auto units = static_cast<double>(member_.units);
     if (!member_.is_cpu) {
@@ -101,7 +101,8 @@ double Speeds::modelled_seconds(Format format, const Workload& workload) const {
                                          workload.serial_steps * step_seconds);
     }
     constexpr double cache_bytes = 16e6, launch_seconds = 4e-6;
-    const double core_bytes_a_second = workload.bytes < cache_bytes ? 45e9 : 18e9;
+    const bool is_cached = entries * (blas::element_bytes(precision_) + 2.0) < cache_bytes;
+    const double core_bytes_a_second = is_cached ? 60e9 : 18e9;
     const double arithmetic =
         workload.values * costs.value * (blas::is_complex(precision_) ? 3 : 1) +
         workload.indices * costs.index + workload.rows * costs.row;
@@ -111,7 +112,7 @@ double Speeds::modelled_seconds(Format format, const Workload& workload) const {
 }
 
 double Speeds::seconds(Format format, const Workload& workload) const {
-    const auto [size, length] = place_of(workload);
+    const auto [size, length] = place_of(workload, entries_);
     double sum = 0;
     double total_weight = 0;
     for (const Correction& correction : corrections_) {
@@ -123,7 +124,7 @@ double Speeds::seconds(Format format, const Workload& workload) const {
         sum += weight * correction.log_ratio;
         total_weight += weight;
     }
-    return modelled_seconds(format, workload) *
+    return modelled_seconds(format, workload, entries_) *
            (total_weight > 0 ? std::exp(sum / total_weight) : 1);
 }
 

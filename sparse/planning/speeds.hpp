@@ -24,8 +24,10 @@ void store_measurement(const std::filesystem::path& table, const Measurement& me
 /// How long one member takes over parts. A built-in model is corrected by the nearest measurements.
 class Speeds {
 public:
-    /// The member must outlive it.
-    Speeds(const Member& member, Precision precision, std::span<const Measurement> measurements);
+    /// For the parts of a matrix of so many entries, which crowd each other out of the caches. The
+    /// member must outlive it.
+    Speeds(const Member& member, Precision precision, Index entries,
+           std::span<const Measurement> measurements);
 
     double seconds(Format format, const Workload& workload) const;
 
@@ -36,10 +38,11 @@ private:
         double log_ratio;
     };
 
-    double modelled_seconds(Format format, const Workload& workload) const;
+    double modelled_seconds(Format format, const Workload& workload, Index entries) const;
 
     const Member& member_;
     Precision precision_;
+    Index entries_;
     std::vector<Correction> corrections_;
 };
 

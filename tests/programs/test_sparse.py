@@ -47,8 +47,10 @@ class Sparse(ProgramTest):
         stats = self.folder / "stats.json"
         self.succeed(YOKE, "spmv", self.chain(30000), "--format", "csr", "--stats", stats, *THREE)
         matrix_bytes, x_bytes = 90000 * 10 + 30000 * 2, 30000 * 8
-        moved = sum(member["bytes_in"] for member in json.loads(stats.read_text())["members"])
-        self.assertLess(moved, matrix_bytes + 1.1 * x_bytes)
+        # New buffers go to the lead.
+        for member in json.loads(stats.read_text())["members"][1:]:
+            self.assertLess(member["bytes_in"], 1.05 * (matrix_bytes + x_bytes) / 3)
+            self.assertLess(member["peak_bytes"], matrix_bytes / 2 + 2 * x_bytes)
 
     def test_all_formats_are_compared_and_a_name_stays_text_in_the_plot(self):
         plot = self.folder / "plot.svg"

@@ -34,8 +34,9 @@ std::vector<Recipe> recipes_for(Sample sample, const Options& options = {},
     const Target target{context(), queue(), Precision::f64, member};
     std::vector<Recipe> recipes;
     for (Rows rows = rows_of(sample.arrays(Precision::f64)); rows.entries() > 0;) {
-        recipes.push_back(choose_recipe(target, Speeds(member, Precision::f64, measurements),
-                                        options, rows, std::ssize(recipes)));
+        recipes.push_back(choose_recipe(
+            target, Speeds(member, Precision::f64, std::ssize(sample.row), measurements), options,
+            rows, std::ssize(recipes)));
         make_part(target, recipes.back(), rows, recipes.size() == 1);
     }
     return recipes;

@@ -73,7 +73,7 @@ protected:
         Cocktail a(*device, precision, rows, {}, {}, {});
         Shard& shard = a.shards.emplace_back(Shard{{0, 0, rows.count}, {}, {{0, rows.columns}}});
         while (rows.entries() > 0) {
-            const Recipe recipe = choose_recipe(target, Speeds(gpu, precision, {}),
+            const Recipe recipe = choose_recipe(target, Speeds(gpu, precision, rows.entries(), {}),
                                                 {GetParam(), 3, 2}, rows, std::ssize(shard.parts));
             shard.parts.push_back(make_part(target, recipe, rows, shard.parts.empty()));
         }
