@@ -12,10 +12,6 @@ foreach(folder scheduler compiler runtime toolkit blas sparse cli examples bench
     add_subdirectory(${folder})
 endforeach()
 
-foreach(header policy.h variants.h)
-    configure_file(include/yoke/${header} include/yoke/${header} COPYONLY)
-endforeach()
-
 # Everything but the tests.
 add_custom_target(programs)
 add_dependencies(programs yoke-cli yoke-numerics yoke-clblast yoke-netlib

@@ -27,7 +27,9 @@ class Case:
     def name(self) -> str:
         sizes = {"gemm": (self.m, self.n, self.k), "gemv": (self.m, self.n)}
         text = "x".join(map(str, sizes.get(self.routine[:4], (self.m,))))
-        return f"{self.precision}{self.routine.upper()} {text}" + f" x{self.batch}" * (self.batch > 1)
+        return f"{self.precision}{self.routine.upper()} {text}" + f" x{self.batch}" * (
+            self.batch > 1
+        )
 
     @property
     def flops(self) -> float:

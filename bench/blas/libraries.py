@@ -40,7 +40,11 @@ class ClblastApi:
     def __init__(self, path: str) -> None:
         self.cl = ctypes.CDLL("libOpenCL.so.1")
         self.blas = ctypes.CDLL(path)
-        for maker in (self.cl.clCreateContext, self.cl.clCreateCommandQueue, self.cl.clCreateBuffer):
+        for maker in (
+            self.cl.clCreateContext,
+            self.cl.clCreateCommandQueue,
+            self.cl.clCreateBuffer,
+        ):
             maker.restype = c_void_p
         platform, device, name = c_void_p(), c_void_p(), ctypes.create_string_buffer(256)
         check(self.cl.clGetPlatformIDs(1, byref(platform), None))
@@ -76,17 +80,20 @@ class ClblastApi:
         gemm = (COLUMN_MAJOR, PLAIN, PLAIN, m, n, k, one)
         triangle = (COLUMN_MAJOR, LEFT, LOWER, PLAIN, NON_UNIT, m, n, one, *a, m, *b, m)
         gemv = (m, n, one, *a, m, *b, 1, zero, *c, 1)
-        name, arguments = case.routine.removesuffix("_t"), {
-            "gemm": (*gemm, *a, m, *b, k, zero, *c, m),
-            "syrk": (COLUMN_MAJOR, LOWER, PLAIN, m, k, one, *a, m, zero, *b, m),
-            "trmm": triangle,
-            "trsm": triangle,
-            "gemv": (COLUMN_MAJOR, PLAIN, *gemv),
-            "gemv_t": (COLUMN_MAJOR, TRANSPOSED, *gemv),
-            "axpy": (m, one, *a, 1, *b, 1),
-            "dot": (m, *c, *a, 1, *b, 1),
-            "nrm2": (m, *b, *a, 1),
-        }[case.routine]
+        name, arguments = (
+            case.routine.removesuffix("_t"),
+            {
+                "gemm": (*gemm, *a, m, *b, k, zero, *c, m),
+                "syrk": (COLUMN_MAJOR, LOWER, PLAIN, m, k, one, *a, m, zero, *b, m),
+                "trmm": triangle,
+                "trsm": triangle,
+                "gemv": (COLUMN_MAJOR, PLAIN, *gemv),
+                "gemv_t": (COLUMN_MAJOR, TRANSPOSED, *gemv),
+                "axpy": (m, one, *a, 1, *b, 1),
+                "dot": (m, *c, *a, 1, *b, 1),
+                "nrm2": (m, *b, *a, 1),
+            }[case.routine],
+        )
         if case.batch > 1:
             name = "gemmStridedBatched"
             arguments = (*gemm, *a, m, m * k, *b, k, k * n, zero, *c, m, m * n, case.batch)
@@ -142,7 +149,11 @@ class Cublas:
         else:
             function = getattr(self.blas, f"cublas{case.precision}{case.routine[:4]}_v2")
             gemv = (case.routine == "gemv_t", m, n, one, a, m, b, 1, zero, c, 1)
-            level_1 = {"axpy": (m, one, a, 1, b, 1), "dot": (m, a, 1, b, 1, c), "nrm2": (m, a, 1, b)}
+            level_1 = {
+                "axpy": (m, one, a, 1, b, 1),
+                "dot": (m, a, 1, b, 1, c),
+                "nrm2": (m, a, 1, b),
+            }
             arguments = level_1.get(case.routine, gemv)
         return lambda: check(function(self.handle, *arguments))
 

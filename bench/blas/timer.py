@@ -44,8 +44,10 @@ def main() -> None:
     library: Library
     if kind == "cublas":
         library = Cublas()
+    elif kind == "openblas":
+        library = Openblas(path)
     else:
-        library = Openblas(path) if kind == "openblas" else ClblastApi(path)
+        library = ClblastApi(path)
     for fields in json.load(sys.stdin):
         answer: dict[str, str | float] = {"device": library.device}
         try:

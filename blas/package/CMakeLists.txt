@@ -4,7 +4,7 @@
 set(prefix "${PROJECT_BINARY_DIR}")
 
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
-     "${PROJECT_SOURCE_DIR}/include/yoke/*blas*" "${PROJECT_SOURCE_DIR}/include/yoke/blas/*")
+     "${PROJECT_SOURCE_DIR}/include/yoke/*")
 foreach(header IN LISTS headers)
     configure_file("${PROJECT_SOURCE_DIR}/${header}" "${prefix}/${header}" COPYONLY)
 endforeach()
@@ -29,4 +29,5 @@ endfunction()
 yoke_pkg_config(yoke-blas "Yoke's BLAS: the C++ API" [[-I${includedir}]] -lOpenCL)
 yoke_pkg_config(yoke-clblast "Yoke's BLAS: CLBlast's C API"
                 [[-I${includedir} -I${includedir}/yoke/clblast]] -lOpenCL)
+yoke_pkg_config(yoke-sparse "Yoke's sparse matrices" [[-I${includedir}]] "-lyoke-blas -lOpenCL")
 yoke_pkg_config(yoke-netlib "Yoke's BLAS: CBLAS and Fortran on host arrays" "" "")

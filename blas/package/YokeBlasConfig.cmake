@@ -2,13 +2,14 @@
 #   Yoke::blas      the C++ API, <yoke/blas.hpp>
 #   Yoke::clblast   CLBlast's C API, <clblast_c.h> or <yoke/clblast_c.h>
 #   Yoke::netlib    the CBLAS and Fortran symbols, for any <cblas.h>
+#   Yoke::sparse    sparse matrices, <yoke/sparse.hpp> or <yoke/sparse.h>
 
 include(CMakeFindDependencyMacro)
 find_dependency(OpenCL)
 
 function(_yoke_blas_import)
     get_filename_component(prefix "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../.." ABSOLUTE)
-    foreach(name blas clblast netlib)
+    foreach(name blas clblast netlib sparse)
         add_library(Yoke::${name} SHARED IMPORTED)
         set_target_properties(Yoke::${name} PROPERTIES
             IMPORTED_LOCATION "${prefix}/lib/libyoke-${name}.so.0"
@@ -18,6 +19,7 @@ function(_yoke_blas_import)
         INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include"
         INTERFACE_COMPILE_FEATURES cxx_std_20
         INTERFACE_LINK_LIBRARIES OpenCL::OpenCL)
+    set_target_properties(Yoke::sparse PROPERTIES INTERFACE_LINK_LIBRARIES Yoke::blas)
     set_target_properties(Yoke::clblast PROPERTIES
         INTERFACE_INCLUDE_DIRECTORIES "${prefix}/include;${prefix}/include/yoke/clblast"
         INTERFACE_LINK_LIBRARIES OpenCL::OpenCL)

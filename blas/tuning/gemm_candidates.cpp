@@ -17,7 +17,7 @@ struct Candidate {
     double lone_share;
 };
 
-// The rates are an H100's. On other GPUs only their order matters.
+// The rates are estimates for an H100. On other GPUs only their order matters.
 constexpr Candidate single_candidates[] = {
     {{packed, false, 128, 128, 8, 8, 8, 4, 128}, 100, 0.85},
     {{packed, false, 128, 128, 8, 16, 8, 4}, 99, 0.7},

@@ -35,7 +35,9 @@ class Sparse(ProgramTest):
         packed = self.folder / "a.mtx.gz"
         packed.write_bytes(gzip.compress(a.read_bytes()))
         result = self.succeed(YOKE, "spmv", packed, "--members", "cpu", "--output", self.out)
-        self.assertRegex(result.stdout, r"(?s)2 by 3, 3 entries, double.*Cocktail: .*since.*GFLOP/s")
+        self.assertRegex(
+            result.stdout, r"(?s)2 by 3, 3 entries, double.*Cocktail: .*since.*GFLOP/s"
+        )
         self.assertEqual(read_array(self.out).tolist(), [[7], [-1]])
 
         x = self.file("x.mtx", "array complex general", "2 2", "1 1", "2 0", "0 0", "0 3")
