@@ -8,7 +8,7 @@ yoke_library(yoke_blas_core
             operations/product_call.cpp operations/reduction.cpp operations/triangular.cpp
             operations/vector_maps.cpp routines/routine.cpp
             tuning/gemm_candidates.cpp tuning/gemm_parameters.cpp tuning/table.cpp
-            tuning/table_file.cpp
+            tuning/table_file.cpp tuning/search.cpp tuning/trial.cpp
     USES yoke_opencl_loader)
 target_include_directories(yoke_blas_core PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(yoke_blas_core PRIVATE nlohmann_json::nlohmann_json)
@@ -22,7 +22,5 @@ target_link_libraries(yoke-blas PRIVATE yoke_blas_core PUBLIC yoke_opencl_loader
 target_include_directories(yoke-blas PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_options(yoke-blas PRIVATE LINKER:--no-undefined)
 set_target_properties(yoke-blas PROPERTIES SOVERSION 0)
-
-yoke_library(yoke_blas_tuner SOURCES tuner/search.cpp tuner/trial.cpp USES yoke_blas_core)
 
 add_subdirectory(classic)

@@ -24,7 +24,7 @@ add_dependencies(yoke-cli yoke)
 add_executable(yoke-numerics numerics/plot.cpp numerics/problem.cpp numerics/solve.cpp
                              numerics/spmv.cpp numerics/tune.cpp numerics/main.cpp)
 target_link_libraries(yoke-numerics PRIVATE
-    yoke-sparse yoke_sparse_core yoke_blas_tuner yoke_cli_text CLI11::CLI11)
+    yoke-sparse yoke_sparse_core yoke_cli_text CLI11::CLI11)
 set_source_files_properties(numerics/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(yoke-numerics PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/yoke")

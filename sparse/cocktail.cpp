@@ -12,11 +12,9 @@ namespace {
 class Loader {
 public:
     Loader(const blas::Device& device, Precision precision)
-        : device_(device), precision_(precision) {
-        cl_int code = CL_SUCCESS;
-        queue_.reset(clCreateCommandQueue(device.context(), device.id(), 0, &code));
-        blas::check(code, "a queue cannot be made");
-    }
+        : device_(device),
+          precision_(precision),
+          queue_(blas::make_queue(device.context(), device.id())) {}
 
     Target target_for(const Allotment& rows) const {
         return {device_.context(), queue_.get(), precision_, device_.all_members()[rows.member]};

@@ -13,7 +13,7 @@ public:
           precision_(on.precision),
           order_(on.submission, device_->workspace()) {}
 
-    const Device& device() const { return *device_; }
+    Device& device() const { return *device_; }
     Precision precision() const { return precision_; }
     /// The fastest comes first.
     std::span<const Member> members() const { return device_->members(precision_); }

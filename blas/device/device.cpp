@@ -71,6 +71,12 @@ std::shared_ptr<Device> Device::of(cl_command_queue queue) {
     return devices.front();
 }
 
+bool Device::verdict_on(const std::string& key, const std::function<bool()>& judge) {
+    const std::scoped_lock lock(verdicts_mutex_);
+    const auto known = verdicts_.find(key);
+    return known != verdicts_.end() ? known->second : verdicts_.emplace(key, judge()).first->second;
+}
+
 void Device::forget_all() {
     std::list<std::shared_ptr<Device>> forgotten;
     const std::scoped_lock lock(kept().mutex);

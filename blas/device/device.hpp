@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "blas/device/backend.hpp"
 #include "blas/tuning/table.hpp"
 
@@ -26,6 +28,9 @@ public:
     Workspace& workspace() { return workspace_; }
     Backend& backend() { return *backend_; }
 
+    /// What `judge()` returned the first time for that key.
+    bool verdict_on(const std::string& key, const std::function<bool()>& judge);
+
 private:
     Owned<cl_context> context_;
     cl_device_id device_;
@@ -35,6 +40,8 @@ private:
     std::vector<Member> members_;
     std::vector<Member> members_with_double_;
     TuningTable tuning_;
+    std::mutex verdicts_mutex_;
+    std::map<std::string, bool> verdicts_;
 };
 
 }  // namespace yoke::blas

@@ -35,6 +35,14 @@ Answer ask(auto function, auto object, cl_uint name, const char* what) {
     return answer;
 }
 
+/// In order.
+inline Owned<cl_command_queue> make_queue(cl_context context, cl_device_id device) {
+    cl_int code = CL_SUCCESS;
+    Owned<cl_command_queue> queue(clCreateCommandQueue(context, device, 0, &code));
+    check(code, "a queue cannot be made");
+    return queue;
+}
+
 inline Owned<cl_mem> make_buffer(cl_context context, std::size_t size_bytes,
                                  const void* contents = nullptr) {
     cl_int code = CL_SUCCESS;

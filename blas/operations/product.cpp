@@ -2,6 +2,7 @@
 
 #include "blas/operations/product_call.hpp"
 #include "blas/tuning/gemm_candidates.hpp"
+#include "blas/tuning/trial.hpp"
 
 namespace yoke::blas {
 namespace {
@@ -25,14 +26,21 @@ void multiply_vector(Chain& chain, const Product& product) {
     chain.enqueue(call);
 }
 
+/// These rest on one maker's assembly language and on its driver's habits, not on OpenCL.
+bool uses_assembly(const Member& member, const GemmParameters& parameters) {
+    return member.nvidia >= 80 &&
+           (parameters.uses_tensor_cores || parameters.method != GemmParameters::Method::direct);
+}
+
 void multiply_matrices(Chain& chain, const Product& product) {
     ProductCall call("blas_gemm", chain, product);
     const Precision precision = chain.precision();
     for (const Member& member : chain.members()) {
         const GemmParameters* tuned = chain.device().tuning().find(member, precision, call.shape());
-        const GemmParameters best =
-            tuned ? *tuned : default_parameters(member, precision, call.shape());
+        GemmParameters best = tuned ? *tuned : default_parameters(member, precision, call.shape());
         const GemmParameters modest = modest_parameters(member, precision);
+        if (uses_assembly(member, best) && !passes_trial(chain.device(), member, precision, best))
+            best = modest;
         if (auto variant = gemm_variant(call, member, best))
             call.variants.push_back(std::move(*variant));
         // For a member that cannot build the best, or has no room for its scratch buffers.

@@ -119,9 +119,7 @@ blas::Owned<cl_command_queue> open_queue() {
     const blas::Owned<cl_context> context(
         clCreateContext(nullptr, 1, &device, nullptr, nullptr, &code));
     blas::check(code, "the device cannot be opened");
-    blas::Owned<cl_command_queue> queue(clCreateCommandQueue(context.get(), device, 0, &code));
-    blas::check(code, "the device cannot be opened");
-    return queue;
+    return blas::make_queue(context.get(), device);
 }
 
 }  // namespace yoke::cli

@@ -5,7 +5,7 @@
 #include <cstdio>
 #include <sstream>
 
-#include "blas/tuner/search.hpp"
+#include "blas/tuning/search.hpp"
 #include "cli/numerics/commands.hpp"
 #include "sparse/calibration.hpp"
 

@@ -81,10 +81,7 @@ private:
         blas::check(clFinish(queue), "the queue's earlier commands failed");
         const auto device = blas::ask<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE,
                                                     "the queue is not valid");
-        cl_int code = CL_SUCCESS;
-        Owned<cl_command_queue> own(clCreateCommandQueue(context_, device, 0, &code));
-        blas::check(code, "a queue cannot be made");
-        return own;
+        return blas::make_queue(context_, device);
     }
 
     VectorView new_vector(const void* contents = nullptr) {

@@ -1,7 +1,7 @@
 // Products and solves on random views, with every way to multiply that the lead member can run.
 
-#include "blas/tuner/trial.hpp"
 #include "blas/tuning/gemm_candidates.hpp"
+#include "blas/tuning/trial.hpp"
 #include "tests/blas_core/model.hpp"
 #include "toolkit/process.hpp"
 

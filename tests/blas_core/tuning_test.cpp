@@ -2,8 +2,8 @@
 
 #include <fstream>
 
-#include "blas/tuner/search.hpp"
 #include "blas/tuning/gemm_candidates.hpp"
+#include "blas/tuning/search.hpp"
 #include "tests/blas_core/model.hpp"
 #include "toolkit/process.hpp"
 
@@ -113,6 +113,18 @@ TEST(Trial, NoticesParametersThatGiveAWrongResult) {
     EXPECT_TRUE(trial.is_right(member, {direct, false, 16, 16, 8, 4, 4}));
     // Twelve rows for each work-item leave some of the sixteen out.
     EXPECT_FALSE(trial.is_right(member, {direct, false, 16, 16, 8, 12, 4}));
+}
+
+TEST(Trial, ItsVerdictIsKeptForEachSetOfParameters) {
+    Device& device = *Device::of(queue());
+    const Member member = device.members(Precision::f32).front();
+    testing::internal::CaptureStderr();
+    for (int round = 0; round < 2; ++round) {
+        EXPECT_TRUE(passes_trial(device, member, Precision::f32, {direct, false, 16, 16, 8, 4, 4}));
+        EXPECT_FALSE(
+            passes_trial(device, member, Precision::f32, {direct, false, 16, 16, 8, 12, 4}));
+    }
+    EXPECT_EQ(std::ranges::count(testing::internal::GetCapturedStderr(), '\n'), 1);
 }
 
 TEST(Search, PastItsDeadlineTriesOnlyTheDefault) {

@@ -1,8 +1,9 @@
-#include "blas/tuner/trial.hpp"
+#include "blas/tuning/trial.hpp"
 
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <cstdio>
 #include <cstring>
 #include <random>
 
@@ -128,6 +129,25 @@ double Trial::seconds_of(const Member& member, const GemmParameters& parameters)
     for (double& time : times) time = run(member, parameters, repeats);
     std::ranges::sort(times);
     return times[1];
+}
+
+bool passes_trial(Device& device, const Member& member, Precision precision,
+                  GemmParameters parameters) {
+    parameters.slices = std::min<Index>(parameters.slices, 2);
+    std::string key = member.identity;
+    key.append(precision_names[static_cast<std::size_t>(precision)]).append(parameters.describe());
+    return device.verdict_on(key, [&] {
+        try {
+            const Owned<cl_command_queue> queue = make_queue(device.context(), device.id());
+            if (Trial(queue.get(), precision, ragged_shape).is_right(member, parameters))
+                return true;
+        } catch (const Error&) {
+            return false;  // A driver may well lack an instruction, which needs no warning.
+        }
+        std::fprintf(stderr, "yoke-blas: %s gives wrong results on %s, and is not used\n",
+                     parameters.describe().c_str(), member.name.c_str());
+        return false;
+    });
 }
 
 }  // namespace yoke::blas

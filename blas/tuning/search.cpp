@@ -1,4 +1,4 @@
-#include "blas/tuner/search.hpp"
+#include "blas/tuning/search.hpp"
 
 #include <algorithm>
 #include <deque>
@@ -14,7 +14,7 @@ SearchResult search(cl_command_queue queue, const Member& member, Precision prec
     constexpr double least_gain = 1.02;
     Trial trial(queue, precision, shape);
     // The winner also serves nearby sizes, which have ragged edges.
-    Trial ragged(queue, precision, {291, 267, 171, 2});
+    Trial ragged(queue, precision, ragged_shape);
 
     const std::vector<GemmParameters> first = first_candidates(member, precision, shape);
     std::deque<GemmParameters> waiting(first.begin(), first.end());

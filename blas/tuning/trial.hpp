@@ -30,4 +30,12 @@ private:
     std::vector<double> weights_;
 };
 
+/// It has whole tiles and ragged ones, and more stages of depth than are ever on their way at once.
+inline constexpr GemmShape ragged_shape{291, 267, 523, 2};
+
+/// Whether the parameters give the right result on the member. The first call for them finds out,
+/// on a queue of its own.
+bool passes_trial(Device& device, const Member& member, Precision precision,
+                  GemmParameters parameters);
+
 }  // namespace yoke::blas

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "blas/tuner/trial.hpp"
+#include "blas/tuning/trial.hpp"
 
 namespace yoke::blas {
 
