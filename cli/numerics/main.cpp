@@ -102,9 +102,14 @@ int run(int argc, char** argv) {
     } catch (const CLI::ParseError& error) {
         return app.exit(error) == 0 ? 0 : 2;
     }
-    if (tuning.parsed()) return tune(tune_request), 0;
-    if (product.parsed()) return spmv(spmv_request), 0;
-    return solve(solve_request) ? 0 : 1;
+    if (tuning.parsed()) {
+        tune(tune_request);
+    } else if (product.parsed()) {
+        spmv(spmv_request);
+    } else if (!solve(solve_request)) {
+        return 1;
+    }
+    return 0;
 }
 
 }  // namespace
