@@ -13,7 +13,7 @@ class Tune(ProgramTest):
     def test_it_stores_a_winner_for_each_kind_of_member_and_size(self):
         result = self.succeed(
             *(YOKE, "tune", "--members", "cpu:threads=1,cpu:threads=1", "--sizes", "96,40x50x60x3"),
-            *("--precisions", "single", "--seconds", "8", "--only", "blas"),
+            *("--precisions", "single", "--seconds", "20", "--only", "blas"),
             XDG_DATA_HOME=self.folder / "data",
         )
         self.assertIn("[2/2]", result.stderr)
