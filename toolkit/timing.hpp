@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <vector>
 
 namespace yoke {
@@ -12,5 +13,11 @@ struct Timing {
 
 /// Expects at least one time.
 Timing timing_of(std::vector<double> times_ms);
+
+double seconds_of(const auto& work) {
+    const auto start = std::chrono::steady_clock::now();
+    work();
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+}
 
 }  // namespace yoke

@@ -5,13 +5,9 @@
 
 #include "bench/sparse/contender.hpp"
 
-namespace yoke::bench::spmv {
+#include "toolkit/timing.hpp"
 
-double seconds_of(const auto& body) {
-    const auto start = std::chrono::steady_clock::now();
-    body();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
+namespace yoke::bench::spmv {
 
 struct Schedule {
     int batches = 5;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <yoke/blas/views.hpp>
+#include "blas/device/precision.hpp"
 
 namespace yoke::blas::classic {
 
@@ -22,10 +22,6 @@ constexpr bool is_level1(Routine routine) {
 
 constexpr bool is_level3(Routine routine) {
     return routine >= Routine::gemm && routine <= Routine::trsm;
-}
-
-constexpr bool is_complex(Precision precision) {
-    return precision == Precision::complex_f32 || precision == Precision::complex_f64;
 }
 
 /// The precision of each part of a complex number.

@@ -12,7 +12,7 @@ using untyped::Scalar;
 inline constexpr std::array<std::string_view, 5> precision_names{
     "half", "single", "double", "complex-single", "complex-double"};
 
-inline bool is_complex(Precision precision) {
+constexpr bool is_complex(Precision precision) {
     return precision == Precision::complex_f32 || precision == Precision::complex_f64;
 }
 

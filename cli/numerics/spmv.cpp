@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <chrono>
 
 #include "blas/device/precision.hpp"
 #include "cli/numerics/plot.hpp"
@@ -14,12 +13,6 @@ namespace yoke::cli {
 namespace {
 
 using blas::Index;
-
-double seconds_of(const auto& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 double product_seconds(const Problem& problem, const sparse::UntypedMatrix& a) {
     const auto time = [&](Index repeats) {

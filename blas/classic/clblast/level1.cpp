@@ -14,13 +14,13 @@ Index in_parts(Index count) {
 
 template <auto routine>
 void into_real_part(const On& on, const VectorView& x, ElementView result) {
-    if (classic::is_complex(on.precision)) result.offset = in_parts(result.offset);
+    if (is_complex(on.precision)) result.offset = in_parts(result.offset);
     routine(on, x, result);
 }
 
 /// CLBlast's sum of complex numbers is complex, so each part gets a real sum.
 void sum_by_parts(const On& on, const VectorView& x, ElementView result) {
-    if (!classic::is_complex(on.precision)) return untyped::sum(on, x, result);
+    if (!is_complex(on.precision)) return untyped::sum(on, x, result);
     const auto sum_part = [&](Index part, const Submission& submission) {
         untyped::sum({submission, classic::real_of(on.precision)},
                      {x.buffer, x.size, in_parts(x.offset) + part, in_parts(x.increment)},

@@ -33,11 +33,10 @@ using Z = Types<double, Complex<double>, Precision::complex_f64>;
 
 /// How CBLAS passes a parameter. Fortran passes all by address.
 template <class P, Role role>
-using CblasType =
-    std::conditional_t<role <= Role::incy, int,
-                       std::conditional_t<role <= Role::y1 || (role <= Role::beta &&
-                                                               !classic::is_complex(P::precision)),
-                                          typename P::Real, void*>>;
+using CblasType = std::conditional_t<
+    role <= Role::incy, int,
+    std::conditional_t<role <= Role::y1 || (role <= Role::beta && !is_complex(P::precision)),
+                       typename P::Real, void*>>;
 
 template <class Argument>
 void* place_of(Argument& argument) {

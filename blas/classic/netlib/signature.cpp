@@ -76,7 +76,7 @@ bool has_room(const MatrixView& view) {
 
 bool is_transposition(const Signature& signature, int value) {
     const Routine routine = signature.form.routine;
-    if (classic::is_complex(signature.precision) &&
+    if (is_complex(signature.precision) &&
         (routine == Routine::syrk || routine == Routine::syr2k)) {
         const bool is_hermitian = signature.form.structure == Structure::hermitian;
         return value == code::plain || value == (is_hermitian ? code::adjoint : code::transposed);

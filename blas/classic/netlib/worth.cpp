@@ -45,7 +45,7 @@ bool returns_at_once(const Call& call) {
 
 double multiplications(const Call& call, Precision precision) {
     if (!is_level3(call.form.routine) || call.alpha == 0.0) return 0;
-    double count = classic::is_complex(precision) ? 4 : 1;
+    double count = is_complex(precision) ? 4 : 1;
     for (const Index size : product_sizes(call)) count *= static_cast<double>(size);
     return count;
 }

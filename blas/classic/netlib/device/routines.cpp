@@ -42,7 +42,7 @@ void run_with_vectors(Staging& staging, const HostCall& host) {
     };
     // A real scalar acts on each part alone, so that an infinite part leaves the other as it is.
     const auto parts = [&](VectorView copy) {
-        if (classic::is_complex(host.precision)) copy.size *= 2;
+        if (is_complex(host.precision)) copy.size *= 2;
         return copy;
     };
     const untyped::On on = staging.on(host.precision),
@@ -59,13 +59,13 @@ void run_with_vectors(Staging& staging, const HostCall& host) {
         default:
             return untyped::rotm(
                 on, x(read_write), y(read_write),
-                staging.add(host.extras[0], 5 * size_bytes_of(host.precision), read));
+                staging.add(host.extras[0], 5 * blas::element_bytes(host.precision), read));
     }
 }
 
 void make_rotation(Staging& staging, const HostCall& host) {
-    const size_t bytes = size_bytes_of(host.precision),
-                 real_bytes = size_bytes_of(real_of(host.precision));
+    const size_t bytes = blas::element_bytes(host.precision),
+                 real_bytes = blas::element_bytes(real_of(host.precision));
     const auto extra = [&](int index, size_t size_bytes, Access access) {
         return staging.add(host.extras[index], size_bytes, access);
     };
@@ -76,7 +76,7 @@ void make_rotation(Staging& staging, const HostCall& host) {
                               extra(2, bytes, read_write), extra(3, bytes, read),
                               extra(4, 5 * bytes, read_write));
     }
-    const Access b = classic::is_complex(host.precision) ? read : read_write;
+    const Access b = is_complex(host.precision) ? read : read_write;
     untyped::rotg(on, extra(0, bytes, read_write), extra(1, bytes, b), extra(2, real_bytes, write),
                   extra(3, bytes, write));
 }
@@ -91,7 +91,7 @@ std::complex<double> reduce(Staging& staging, const HostCall& host) {
     std::uint64_t index = 0;
     if (call.form.routine == Routine::dot) {
         untyped::dot(on, x, staging.add(vector_of(call.y, call.n), host.y, read),
-                     staging.add(parts, size_bytes_of(host.precision), write));
+                     staging.add(parts, blas::element_bytes(host.precision), write));
     } else if (call.form.routine == Routine::amax) {
         untyped::find(on, untyped::Extreme::amax, x, staging.add(&index, sizeof index, write),
                       sizeof index);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "blas/device/precision.hpp"
+
 namespace yoke::blas::netlib {
 namespace {
 
@@ -28,16 +30,12 @@ void scatter(const Footprint& footprint, size_t element_bytes, const std::byte* 
 
 }  // namespace
 
-size_t size_bytes_of(Precision precision) {
-    return precision == Precision::f32 ? 4 : precision == Precision::complex_f64 ? 16 : 8;
-}
-
 size_t Staging::Copy::size_bytes() const {
     return std::max<size_t>(footprint.copy_size(), 1) * element_bytes;  // No buffer is empty.
 }
 
 Staging::Staging(const Connection& connection, Precision precision)
-    : connection_(connection), element_bytes_(size_bytes_of(precision)) {}
+    : connection_(connection), element_bytes_(blas::element_bytes(precision)) {}
 
 Staging::~Staging() {
     for (Copy& copy : copies_) {

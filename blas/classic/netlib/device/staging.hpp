@@ -51,6 +51,4 @@ private:
     cl_event ended_ = nullptr;
 };
 
-size_t size_bytes_of(Precision precision);
-
 }  // namespace yoke::blas::netlib
