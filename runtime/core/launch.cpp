@@ -84,9 +84,14 @@ private:
         trace::note_planning(start_ns);
 
         const StorageLock lock(submitter_.lock_order(), execution);
+        const auto has_much_traffic = [](const Storage* storage) {
+            return storage->affinity.has_much_traffic();
+        };
         if (!lock || !execution.has_prerequisites_only_on(member) ||
+            std::ranges::any_of(submitter_.storages(), has_much_traffic) ||
             !submitter_.is_in_place_on(member) ||
             !submitter_.finds_room_for_images(member, execution)) {
+            launch_.code->history().return_repeat();
             return false;
         }
         if (machine().stats) execution.time_operations();

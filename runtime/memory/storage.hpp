@@ -118,6 +118,12 @@ public:
     /// It has been evicted or streamed, so it would most likely only be in the way on a member.
     bool was_crowded_out = false;
 
+    /// Without the lock. The timing is dropped if another command holds it.
+    void note_if_idle(const scheduler::TimedCopies& copy) {
+        const std::unique_lock lock(mutex_, std::try_to_lock);
+        if (lock) affinity.copies += copy;
+    }
+
 private:
     friend class StorageLock;
 

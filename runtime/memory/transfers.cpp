@@ -141,6 +141,35 @@ bool may_transfer_here(const std::vector<Leg>& legs, Execution& execution) {
     return (is_quick || execution.options().may_block) && execution.is_clear();
 }
 
+/// Tells `auto` how long a large read or write took, if all of it was in one member's memory.
+class CopyTimer {
+public:
+    /// Under the lock.
+    CopyTimer(Storage& storage, const std::vector<Leg>& legs) : storage_(storage) {
+        constexpr std::uint64_t least_bytes = 2 << 20;
+        const Leg& leg = legs.front();
+        if (legs.size() > 1 || size_bytes(leg.blocks) < least_bytes) return;
+        const MemberId user = storage.last_user.at(leg.blocks.front().buffer.offset);
+        // Fresh pages are several times as slow, and say little about the next copy.
+        const bool is_fresh = leg.memory == MemoryId::host && !storage.has_host_copy();
+        if (is_fresh || storage.memory_of(storage.team()[user]) != leg.memory) return;
+        copy_ = {user, static_cast<double>(size_bytes(leg.blocks))};
+        start_ns_ = host_time_ns();
+    }
+
+    /// With the lock released.
+    void stop() {
+        if (copy_.bytes == 0) return;
+        copy_.seconds = to_seconds(host_time_ns() - start_ns_);
+        storage_.note_if_idle(copy_);
+    }
+
+private:
+    Storage& storage_;
+    TimedCopies copy_;
+    std::uint64_t start_ns_ = 0;
+};
+
 /// Submits a read or write. One that blocks must not hold the lock meanwhile.
 void submit_transfer(Storage& storage, StorageLock& lock, Member& member, auto transfer,
                      Execution& execution) {
@@ -301,6 +330,7 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
         return true;
     }
 
+    CopyTimer timer(storage, legs);
     for (const Leg& leg : legs) {
         if (!leg.member) storage.host_copy();  // It may fail, and so comes before any change.
     }
@@ -320,6 +350,7 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
             copy_on_host({part.extent, host, part.other, storage.host_copy(), part.buffer});
         }
     }
+    timer.stop();
     return true;
 }
 
@@ -349,6 +380,7 @@ bool read_buffer(Storage& storage, const Block& block, std::byte* host, Executio
         return true;
     }
 
+    CopyTimer timer(storage, legs);
     const UnlockedTransfer unlocked(storage, lock, execution);
     for (const Leg& leg : legs) {
         if (leg.member) {
@@ -360,6 +392,7 @@ bool read_buffer(Storage& storage, const Block& block, std::byte* host, Executio
             copy_on_host({part.extent, source, part.buffer, host, part.other});
         }
     }
+    timer.stop();
     return true;
 }
 

@@ -67,6 +67,11 @@ AutoPolicy::Decision::Decision(AutoPolicy& policy, LaunchView& view)
       own_partition_(policy.partition_) {
     policy_.launches_ += launches_;
     policy_.traffic_ += traffic_in(view.buffers);
+    TimedCopies copies;
+    for (const BufferView& buffer : view.buffers)
+        copies += std::exchange(buffer.affinity->copies, {});
+    // A small part of them would not speak for the rest.
+    if (copies.bytes >= traffic_.copied_bytes * launches_ / 2) speeds_.observe(copies);
 
     credit_.assign(policy_.places_.size(), 0);
     const Affinity* largest = nullptr;

@@ -52,7 +52,8 @@ PieceTiming piece_timing(const Share& share, const GroupBox& all_groups, std::si
             static_cast<double>(share.groups.end[axis]) / slabs};
 }
 
-KernelSpeeds::KernelSpeeds(const MachineCosts& machine, LaunchSize size) : machine_(machine) {
+KernelSpeeds::KernelSpeeds(const MachineCosts& machine, LaunchSize size)
+    : machine_(machine), item_bytes_(size.buffer_bytes / size.work_items) {
     for (const MemberCosts& member : machine.members) members_.push_back({member.rate_for(size)});
 }
 
@@ -66,7 +67,27 @@ double KernelSpeeds::by_data_sheet(MemberId member) const {
         known = static_cast<MemberId>(index);
     const OnMember& reference = of(known);
     const Estimate& time = reference.alone.is_known() ? reference.alone : reference.in_company;
-    return (time.is_known() ? time.value() : 1 / reference.rated) * reference.rated / rated(member);
+    const double by_arithmetic = reference.rated / rated(member);
+    if (!time.is_known()) return by_arithmetic / reference.rated;
+    if (machine_[known].kind != MemberKind::gpu || machine_[member].kind == MemberKind::gpu)
+        return time.value() * by_arithmetic;
+    // A CPU is less far behind a GPU in the time that a few passes over the buffers explain.
+    constexpr double passes = 3;
+    const double bandwidth = machine_[known].memory_bytes_per_second();
+    const double by_memory =
+        std::min(bandwidth / machine_[member].memory_bytes_per_second(), by_arithmetic);
+    const double memory_seconds = std::min(time.value(), passes * item_bytes_ / bandwidth);
+    return memory_seconds * by_memory + (time.value() - memory_seconds) * by_arithmetic;
+}
+
+double KernelSpeeds::copy_bytes_per_second(MemberId member) const {
+    const Estimate& seconds = of(member).copy_seconds;
+    return seconds.is_known() ? 1 / seconds.value() : machine_.bytes_per_second(member);
+}
+
+void KernelSpeeds::observe(const TimedCopies& copies) {
+    if (copies.bytes > 0 && copies.seconds > 0)
+        of(copies.member).copy_seconds.add(copies.seconds / copies.bytes);
 }
 
 double KernelSpeeds::alone(MemberId member) const {
@@ -258,16 +279,18 @@ void KernelSpeeds::observe_company(const LaunchTiming& timing) {
 SpeedLessons KernelSpeeds::lessons() const {
     SpeedLessons lessons{{}, curve_.points(), overhead_.value(), axis_, is_trusted_};
     for (const OnMember& own : members_)
-        lessons.members.push_back(
-            {own.alone.value(), own.in_company.value(), own.from, own.to, own.was_excused});
+        lessons.members.push_back({own.alone.value(), own.in_company.value(), own.from, own.to,
+                                   own.was_excused, own.copy_seconds.value()});
     return lessons;
 }
 
 void KernelSpeeds::recall(const SpeedLessons& lessons) {
     for (std::size_t index = 0; index < members_.size(); ++index) {
-        const auto& [alone, in_company, from, to, was_excused] = lessons.members[index];
+        const auto& [alone, in_company, from, to, was_excused, copy_seconds] =
+            lessons.members[index];
         members_[index] = {
             members_[index].rated, Estimate(alone), Estimate(in_company), from, to, was_excused};
+        members_[index].copy_seconds = Estimate(copy_seconds);
         is_known_ |= has_run_on(static_cast<MemberId>(index));
     }
     curve_ = WorkCurve(lessons.curve);

@@ -3,6 +3,7 @@
 #include <bitset>
 #include <optional>
 
+#include "scheduler/auto/affinity.hpp"
 #include "scheduler/auto/choice.hpp"
 #include "scheduler/auto/machine_costs.hpp"
 #include "scheduler/auto/work_curve.hpp"
@@ -42,6 +43,7 @@ struct SpeedLessons {
         double from = 0;  ///< Of the share that it last ran.
         double to = 0;
         bool was_excused = false;
+        double copy_seconds = 0;  ///< For each byte.
     };
     std::vector<Member> members;
     std::vector<WorkCurve::Point> curve;
@@ -58,6 +60,7 @@ public:
     KernelSpeeds(const MachineCosts& machine, LaunchSize size);
 
     void observe(const LaunchTiming& timing);
+    void observe(const TimedCopies& copies);
 
     bool is_known() const { return is_known_; }
     /// Whether it rests on more than one launch in cold memory.
@@ -73,6 +76,9 @@ public:
     /// itself, and beside the others. Before anything is known they are only in proportion.
     double alone(MemberId member) const;
     double in_company(MemberId member) const;
+    /// Of the application's copies of the kernel's buffers, to and from the member. They depend on
+    /// their sizes and on the caches as much as on the link.
+    double copy_bytes_per_second(MemberId member) const;
     /// What the data sheets say of its speed, in any unit.
     double rated(MemberId member) const { return of(member).rated; }
 
@@ -109,6 +115,7 @@ private:
         double to = 0;
         bool was_excused = false;   ///< Its last time was put down to cold memory.
         double first_in_share = 0;  ///< Its time in a new share, until a second bears it out.
+        Estimate copy_seconds;      ///< For each byte.
     };
 
     OnMember& of(MemberId member) { return members_[index_of(member)]; }
@@ -122,6 +129,7 @@ private:
                         std::vector<WorkCurve::Correction>& corrections);
 
     const MachineCosts& machine_;
+    double item_bytes_;  ///< Its buffers' bytes for each work-item.
     std::vector<OnMember> members_;
     WorkCurve curve_;
     Estimate overhead_;

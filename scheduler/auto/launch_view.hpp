@@ -32,7 +32,12 @@ public:
 
     double planning_seconds = 0;  ///< Spent by plan() on plans that it had not made before.
 
-    LaunchSize size() const { return {work_items, static_cast<double>(groups.group_count())}; }
+    LaunchSize size() const {
+        LaunchSize size{work_items, static_cast<double>(groups.group_count())};
+        for (const BufferView& buffer : buffers)
+            size.buffer_bytes += static_cast<double>(buffer.range.size());
+        return size;
+    }
 
     virtual MemoryId memory_of(std::size_t buffer, MemberId member) = 0;
 

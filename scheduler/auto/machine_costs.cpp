@@ -24,7 +24,7 @@ constexpr double range_seconds = 50e-9;
 constexpr double assumed_host_bytes_per_second = 8e9;
 constexpr double assumed_link_bytes_per_second = 12e9;
 /// A staged transfer is a copy on the host and more.
-constexpr double assumed_host_over_link = 1.5;
+constexpr double assumed_host_over_link = 2;
 
 const KindCosts& costs_of(MemberKind kind) {
     return kind_costs[static_cast<std::size_t>(kind)];
@@ -43,6 +43,11 @@ double MemberCosts::launch_seconds() const {
 double MemberCosts::round_trip_seconds() const {
     return costs_of(kind).round_trip_seconds +
            (link_cap_bytes_per_second > 0 ? emulation_seconds : 0);
+}
+
+double MemberCosts::memory_bytes_per_second() const {
+    // No query gives it. A CPU's is hopeful, since only a trial can correct it.
+    return kind == MemberKind::gpu ? 22e9 * compute_units : 16e9 * std::min(compute_units, 16.0);
 }
 
 double MemberCosts::filling_groups() const {

@@ -17,6 +17,7 @@ inline constexpr double first_touch_bytes_per_second = 1.5e9;
 struct LaunchSize {
     double work_items = 1;
     double groups = 1;
+    double buffer_bytes = 0;
 };
 
 struct MemberCosts {
@@ -36,6 +37,8 @@ struct MemberCosts {
     double filling_groups() const;
     /// Its peak rate, less the part that a launch of that size leaves idle.
     double rate_for(LaunchSize size) const;
+    /// A guess at how fast its kernels read and write their memory.
+    double memory_bytes_per_second() const;
     /// Of fresh host pages, which its threads fault in side by side.
     double touch_bytes_per_second() const {
         return first_touch_bytes_per_second * std::min(compute_units, 8.0);

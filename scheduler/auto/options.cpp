@@ -22,7 +22,8 @@ double Pricing::traffic_seconds(const Option& option, const HostTraffic& traffic
         const MemberCosts& costs = machine_[member];
         const double mapped_bytes = costs.shares_host_memory ? 0 : traffic.mapped_bytes;
         return traffic.calls * costs.round_trip_seconds() +
-               part * (traffic.copied_bytes + mapped_bytes) / machine_.bytes_per_second(member);
+               part * (traffic.copied_bytes / speeds_.copy_bytes_per_second(member) +
+                       mapped_bytes / machine_.bytes_per_second(member));
     };
     if (!option.partition) return on(option.member(), 1);
     double seconds = traffic.calls * leg_seconds;

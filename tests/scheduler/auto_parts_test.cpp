@@ -87,6 +87,30 @@ TEST(KernelSpeeds, ExcusesOneColdRunButNotTwoInARow) {
     EXPECT_EQ(speeds.alone(second), 4);
 }
 
+TEST(KernelSpeeds, ExpectsACpuToBeNearerAGpuInKernelsThatMemoryBinds) {
+    const MachineCosts machine{{{MemberKind::gpu, 60, 100}, {MemberKind::engine, 1, 10, true}}};
+    const auto cpu_over_gpu = [&](double gpu_seconds) {
+        KernelSpeeds speeds(machine, {1e8, 1e6, 2.2e9});
+        speeds.observe(LaunchTiming{1e8, 0, {{MemberId{0}, 0, 1, gpu_seconds}}});
+        return speeds.alone(MemberId{1}) / speeds.alone(MemberId{0});
+    };
+    EXPECT_NEAR(cpu_over_gpu(1e-3), 2200.0 / 160, 0.01);
+    EXPECT_NEAR(cpu_over_gpu(1), 60, 0.2);
+}
+
+TEST(KernelSpeeds, KeepsTheRateOfItsOwnBuffersCopiesForEachMember) {
+    const MachineCosts machine{{{MemberKind::gpu, 60, 100}, {MemberKind::engine, 1, 10, true}}};
+    KernelSpeeds speeds(machine, {1e8, 1e6});
+    TimedCopies copies{MemberId{0}, 1e9, 1};
+    copies += {MemberId{1}, 1e9, 0.01};
+    copies += {MemberId{1}, 1e9, 0.03};
+    speeds.observe(copies);
+    KernelSpeeds next(machine, {1e8, 1e6});
+    next.recall(speeds.lessons());
+    EXPECT_DOUBLE_EQ(next.copy_bytes_per_second(MemberId{1}), 50e9);
+    EXPECT_EQ(next.copy_bytes_per_second(MemberId{0}), machine.bytes_per_second(MemberId{0}));
+}
+
 TEST(KernelSpeeds, GivesNothingToAnExcludedMember) {
     const MachineCosts costs{std::vector(3, private_engine())};
     const Partition partition = KernelSpeeds(costs, {1e6, 1e3}).balanced(1e6, MemberMask(0b010));

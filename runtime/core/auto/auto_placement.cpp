@@ -110,7 +110,8 @@ void prepare_for_auto(const Launch& launch, LaunchKey key) {
     const std::uint64_t groups = launch.shape.all_groups().group_count();
     if (code.machine().experience->has_rivals() && groups > 1) code.summary_if_ready();
     const MemberMask expected = code.history().expected_members(
-        key, {static_cast<double>(launch.work_items()), static_cast<double>(groups)});
+        key, {static_cast<double>(launch.work_items()), static_cast<double>(groups),
+              static_cast<double>(key.buffer_bytes)});
     for (const auto& member : team.members) {
         if (expected[member->index()] && member->id() != team.lead_id)
             readiness_for_whole(launch, *member);

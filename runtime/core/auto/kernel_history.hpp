@@ -36,6 +36,9 @@ public:
         return repeated_member_.load(relaxed);
     }
 
+    /// For one that did not go there after all.
+    void return_repeat() { repeats_left_.fetch_add(1, std::memory_order_relaxed); }
+
     scheduler::Choice decide(LaunchKey key, scheduler::LaunchView& view);
     void note(LaunchKey key, TimedLaunch launch);
     void exclude(LaunchKey key, scheduler::MemberId member);

@@ -47,8 +47,10 @@ Json encode(const Lessons& lessons) {
               {"distrust", distrust},
               {"launches", launches},
               {"traffic", {traffic.calls, traffic.copied_bytes, traffic.mapped_bytes}}};
-    for (const auto& [alone, in_company, from, to, was_excused] : speeds.members)
+    for (const auto& [alone, in_company, from, to, was_excused, copy_seconds] : speeds.members) {
         json["members"].push_back({alone, in_company, from, to, was_excused ? 1 : 0});
+        json["copy_seconds"].push_back(copy_seconds);
+    }
     for (const auto& [position, work] : speeds.curve) json["curve"].push_back({position, work});
     for (const auto& [member, part] : partition)
         json["partition"].push_back({index_of(member), part});
@@ -64,6 +66,11 @@ SpeedLessons decode_speeds(const Json& json, std::size_t members) {
         speeds.members.push_back({row[0], row[1], row[2], row[3], row[4] != 0});
     }
     check(speeds.members.size() == members);
+    if (json.contains("copy_seconds")) {
+        const std::vector<double> seconds = numbers(json["copy_seconds"], members);
+        for (std::size_t index = 0; index < members; ++index)
+            speeds.members[index].copy_seconds = seconds[index];
+    }
     for (const Json& point : json.at("curve"))
         speeds.curve.push_back({number(point.at(0)), number(point.at(1))});
     return speeds;
