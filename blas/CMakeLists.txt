@@ -13,8 +13,8 @@ yoke_library(yoke_blas_core
 target_include_directories(yoke_blas_core PUBLIC "${PROJECT_SOURCE_DIR}/include")
 target_link_libraries(yoke_blas_core PRIVATE nlohmann_json::nlohmann_json)
 file(GLOB kernels CONFIGURE_DEPENDS kernels/*.cl)
-include(HopperKernel.cmake)
-yoke_embed(yoke_blas_core ${kernels} "${hopper_ptx}")
+include(HopperKernels.cmake)
+yoke_embed(yoke_blas_core ${kernels} ${hopper_ptx})
 
 add_library(yoke-blas SHARED library.cpp routines/extras.cpp routines/level1.cpp routines/level2.cpp
                              routines/level3.cpp)

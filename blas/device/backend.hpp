@@ -5,6 +5,9 @@
 
 namespace yoke::blas {
 
+/// Enqueues one call again and again, each time with any buffers for its operands.
+using PreparedCall = std::function<void(std::span<const cl_mem>, const Submission&)>;
+
 /// Carries out calls on one device of one context. Any thread may use it.
 class Backend {
 public:
@@ -15,6 +18,9 @@ public:
 
     /// Enqueues the call as one command would be, or throws Error.
     virtual void enqueue(const Call& call, const Submission& submission) = 0;
+
+    /// Does now all that it can. The backend must outlive the result.
+    virtual PreparedCall prepare(std::shared_ptr<const Call> call) = 0;
 };
 
 /// Null if the device lacks cl_yoke_variants.

@@ -31,6 +31,10 @@ public:
         order_.add([&](const Submission& next) { device_->backend().enqueue(call, next); });
     }
 
+    void enqueue(const PreparedCall& call, std::span<const cl_mem> buffers) {
+        order_.add([&](const Submission& next) { call(buffers, next); });
+    }
+
     void finish() { order_.finish(); }
 
 private:

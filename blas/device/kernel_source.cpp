@@ -2,6 +2,7 @@
 
 #include <yoke/variants.h>
 
+#include <charconv>
 #include <map>
 #include <mutex>
 
@@ -29,6 +30,8 @@ constexpr const char* texts[] = {
     ,
 #include "solve_leaf.cl.inc"
     ,
+#include "solve_blocks.cl.inc"
+    ,
 #include "product.cl.inc"
     ,
 #include "gemv.cl.inc"
@@ -53,7 +56,11 @@ constexpr const char* texts[] = {
     ,
 #include "gemm_packed.cl.inc"
     ,
-#include "gemm_hopper.ptx.inc"
+#include "gemm_hopper_half.ptx.inc"
+    ,
+#include "gemm_hopper_double.ptx.inc"
+    ,
+#include "gemm_hopper_complex.ptx.inc"
 };
 // clang-format on
 
@@ -88,15 +95,19 @@ std::string Program::key() const {
            options_;
 }
 
-Program Program::hopper_gemm() {
+Program Program::hopper_gemm(Precision precision) {
     Program program;
-    program.files_ = bit_of(File::gemm_hopper_ptx);
+    program.files_ = bit_of(!is_double(precision)   ? File::hopper_half_ptx
+                            : is_complex(precision) ? File::hopper_complex_ptx
+                                                    : File::hopper_double_ptx);
     program.language_ = CL_LANGUAGE_DRIVER_BINARY_YOKE;
     return program;
 }
 
 Program& Program::define(std::string_view name, Index value) {
-    return define(name, std::to_string(value));
+    std::array<char, 20> digits{};
+    return define(name, {digits.data(),
+                         std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr});
 }
 
 Program& Program::define(std::string_view name, std::string_view text) {

@@ -16,6 +16,7 @@ enum class File : unsigned {
     map_matrices,
     convolution,
     solve_leaf,
+    solve_blocks,
     product,
     gemv,
     factor,
@@ -28,7 +29,9 @@ enum class File : unsigned {
     gemm_direct,
     gemm_pack,
     gemm_packed,
-    gemm_hopper_ptx,
+    hopper_half_ptx,
+    hopper_double_ptx,
+    hopper_complex_ptx,
 };
 
 /// A program for one member and precision.
@@ -41,7 +44,7 @@ public:
     /// For other libraries: numbers.cl, and then a text that lasts as long as the process.
     Program(const Member& member, Precision precision, const char* text);
 
-    static Program hopper_gemm();
+    static Program hopper_gemm(Precision precision);
 
     bool operator==(const Program&) const = default;
 

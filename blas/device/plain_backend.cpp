@@ -16,6 +16,25 @@ public:
     std::vector<Member> members() const override { return {Member(query_of(device_), false)}; }
 
     void enqueue(const Call& call, const Submission& submission) override {
+        enqueue_with(call, call.buffers, submission);
+    }
+
+    PreparedCall prepare(std::shared_ptr<const Call> call) override {
+        return [this, call = std::move(call)](std::span<const cl_mem> buffers,
+                                              const Submission& submission) {
+            enqueue_with(*call, buffers, submission);
+        };
+    }
+
+private:
+    struct Built {
+        Owned<cl_program> program;
+        std::string failure;
+        std::map<std::string, Owned<cl_kernel>> kernels;
+    };
+
+    void enqueue_with(const Call& call, std::span<const cl_mem> buffers,
+                      const Submission& submission) {
         // Kernels keep their arguments, so one thread at a time sets and launches them.
         const std::scoped_lock lock(mutex_);
         for (const Variant& variant : call.variants) {
@@ -35,17 +54,10 @@ public:
                 if (&variant == &call.variants.back()) throw;
                 continue;
             }
-            run(call, variant, scratch, order);
+            run(call, variant, buffers, scratch, order);
             return order.finish();
         }
     }
-
-private:
-    struct Built {
-        Owned<cl_program> program;
-        std::string failure;
-        std::map<std::string, Owned<cl_kernel>> kernels;
-    };
 
     Built build(const Program& source) const {
         const std::size_t size = source.text().size();
@@ -79,8 +91,8 @@ private:
         return kernel.get();
     }
 
-    void run(const Call& call, const Variant& variant, std::span<const cl_mem> scratch,
-             CommandOrder& order) {
+    void run(const Call& call, const Variant& variant, std::span<const cl_mem> buffers,
+             std::span<const cl_mem> scratch, CommandOrder& order) {
         const Triple& limit = variant.max_tiles;
         for (Index z = 0; z < call.tiles[2]; z += limit[2]) {
             for (Index y = 0; y < call.tiles[1]; y += limit[1]) {
@@ -89,7 +101,7 @@ private:
                     for (std::size_t axis = 0; axis < 3; ++axis)
                         box[4 + axis] = std::min(box[axis] + limit[axis], call.tiles[axis]);
                     for (const Step& step : variant.steps)
-                        launch(step, box, call.buffers, scratch, order);
+                        launch(step, box, buffers, scratch, order);
                 }
             }
         }

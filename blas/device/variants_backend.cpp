@@ -99,32 +99,61 @@ public:
     }
 
     void enqueue(const Call& call, const Submission& submission) override {
-        const std::vector<Sequence> sequences(call.variants.begin(), call.variants.end());
+        submit(describe(call), call.buffers, submission);
+    }
+
+    PreparedCall prepare(std::shared_ptr<const Call> call) override {
+        auto described = std::make_shared<const Described>(describe(*call));
+        return [this, call = std::move(call), described](std::span<const cl_mem> buffers,
+                                                         const Submission& submission) {
+            submit(*described, buffers, submission);
+        };
+    }
+
+private:
+    /// The extension's form of a call, which it points into.
+    struct Described {
+        std::vector<Sequence> sequences;
         std::vector<cl_sequence_yoke> views;
-        std::string key = call.name + std::to_string(call.operands.size());
-        for (const Sequence& sequence : sequences) {
-            views.push_back(sequence.view());
+        std::vector<cl_ulong> partition;
+        cl_call_yoke call{};
+        cl_operation_yoke operation = nullptr;
+    };
+
+    Described describe(const Call& call) {
+        Described made{{call.variants.begin(), call.variants.end()}, {}, call.partition};
+        std::string key;
+        key.reserve(2048);
+        key.append(call.name).append(std::to_string(call.operands.size()));
+        made.views.reserve(made.sequences.size());
+        for (const Sequence& sequence : made.sequences) {
+            made.views.push_back(sequence.view());
             sequence.append_identity(key);
         }
-        cl_call_yoke described{.struct_bytes = sizeof(cl_call_yoke),
-                               .work = static_cast<cl_ulong>(call.work),
-                               .operands = call.buffers.data(),
-                               .sequences = views.data(),
-                               .access_count = Sequence::count_of(call.accesses),
-                               .accesses = call.accesses.data()};
-        std::ranges::copy(call.tiles, described.tiles);
-        std::vector<cl_ulong> partition = call.partition;
-        if (!partition.empty()) {
-            partition.resize(member_count_);
-            described.partition = partition.data();
+        made.call = {.struct_bytes = sizeof(cl_call_yoke),
+                     .work = static_cast<cl_ulong>(call.work),
+                     .sequences = made.views.data(),
+                     .access_count = Sequence::count_of(call.accesses),
+                     .accesses = call.accesses.data()};
+        std::ranges::copy(call.tiles, made.call.tiles);
+        if (!made.partition.empty()) {
+            made.partition.resize(member_count_);
+            made.call.partition = made.partition.data();
         }
+        made.operation = operation_for(call, key);
+        return made;
+    }
+
+    void submit(const Described& described, std::span<const cl_mem> buffers,
+                const Submission& submission) const {
+        cl_call_yoke call = described.call;
+        call.operands = buffers.data();
         const auto& [queue, waits, event] = submission;
-        check(enqueue_(queue, operation_for(call, key), &described, waits.size(),
+        check(enqueue_(queue, described.operation, &call, waits.size(),
                        waits.empty() ? nullptr : waits.data(), event),
               "the device refused the operation, and YOKE_LOG=info says why");
     }
 
-private:
     cl_operation_yoke operation_for(const Call& call, const std::string& key) {
         const std::scoped_lock lock(mutex_);
         if (const auto known = operations_.find(key); known != operations_.end())

@@ -18,8 +18,11 @@ static INLINE Packed packed_of(Real x) {
 
 #define STAGE_ITEMS(extent) ((extent)*DEPTH)
 
-// The four steps of depth that are read together go to different banks.
+// The four steps of depth that are read together go to different banks. An instruction of two steps
+// takes both of a row's from neighbouring registers, so on the left they are neighbours here too.
 static INLINE uint place_in_stage(uint row, uint k, uint extent, bool is_left) {
+    if (is_left && STEPS == 2)
+        return ((k / 8 * 4 + k % 4) * extent + (row ^ (k % 2 + k % 4 / 2 * 4))) * 2 + k / 4 % 2;
     return k * extent + (row ^ (k % 4 * 4));
 }
 
@@ -68,7 +71,17 @@ static INLINE void mma(double* upper, double* lower, const double2* m, double n0
 
 static INLINE double2 pair_at(local const Packed* stage, uint row, uint k, uint extent) {
     return *(local const double2*)(stage + k * extent + row +
-                                   place_in_stage(quad() * 2, lane_in_quad(), extent, true));
+                                   place_in_stage(quad() * 2, lane_in_quad(), extent, false));
+}
+
+// The steps of one of a lane's two rows on the left.
+static INLINE double2 steps_at(local const Packed* left, uint row, uint k, int which) {
+    if (STEPS == 1) {
+        const double2 pair = pair_at(left, row, k, ROWS);
+        return which == 0 ? pair.x : pair.y;
+    }
+    return *(local const double2*)(left + k * ROWS + row * 2 +
+                                   place_in_stage(quad() * 2 + which, lane_in_quad(), ROWS, true));
 }
 
 static INLINE void multiply_stage(local const Packed* left, local const Packed* right,
@@ -80,11 +93,11 @@ static INLINE void multiply_stage(local const Packed* left, local const Packed* 
                 pair_at(right, first_column() + c * 16, k + 4 * s, COLUMNS);
         }
         UNROLLED for (int r = 0; r < RUNS; ++r) {
-            const double2 a0 = pair_at(left, first_row() + r * 16, k, ROWS);
-            const double2 a1 = pair_at(left, first_row() + r * 16, k + 4 * (STEPS - 1), ROWS);
+            const double2 a0 = steps_at(left, first_row() + r * 16, k, 0);
+            const double2 a1 = steps_at(left, first_row() + r * 16, k, 1);
             UNROLLED for (int c = 0; c < HELD_COLUMNS; c += 2) {
-                mma(sums[c][r], sums[c + 1][r], b[c / 2], a0.x, a1.x);
-                mma(sums[c][r] + 1, sums[c + 1][r] + 1, b[c / 2], a0.y, a1.y);
+                mma(sums[c][r], sums[c + 1][r], b[c / 2], a0.x, a0.y);
+                mma(sums[c][r] + 1, sums[c + 1][r] + 1, b[c / 2], a1.x, a1.y);
             }
         }
     }

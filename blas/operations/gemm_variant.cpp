@@ -156,9 +156,9 @@ private:
                                  {across, along, batch},
                                  call_.arguments(depth, stages, {right})});
 
-        Step step{Program::hopper_gemm(),
+        Step step{Program::hopper_gemm(call_.precision),
                   "gemm_hopper",
-                  {threads() + 32, 1, 1},
+                  {threads() + (is_double(call_.precision) ? 0 : 32), 1, 1},
                   {down, across, batch},
                   call_.arguments(depth, stages, {left, right})};
         if (p_.method == Method::packed) {

@@ -39,6 +39,8 @@ struct MatrixOperand {
         cl_long low = -unbounded;
         cl_long high = unbounded;
         cl_long flags = 0;
+
+        bool operator==(const Places&) const = default;
     };
 
     static MatrixOperand of(const MatrixView& view);

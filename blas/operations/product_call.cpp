@@ -67,7 +67,7 @@ std::vector<Argument> ProductCall::arguments(Depth depth, Index slices,
 
 void ProductCall::add_total(Variant& variant, const Member& member, Index slices) const {
     if (slices == 1) return;
-    const Index adders = member.group_size(64);
+    const Index adders = member.group_size(tile_rows >= 256 && !member.is_cpu ? 256 : 64);
     Program program(member, precision, {File::product});
     program.define("BATCHED", !product.table.empty()).define("SLICED").define("ADDERS", adders);
     variant.steps.push_back(

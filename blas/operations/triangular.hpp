@@ -12,4 +12,8 @@ void multiply_in_place(Chain& chain, Scalar alpha, const MatrixOperand& a, const
 /// b = alpha inverse(a) b, by substitution.
 void solve(Chain& chain, Scalar alpha, const MatrixOperand& a, const MatrixOperand& b);
 
+/// The same with the kernels that suit those members.
+void solve_for(std::span<const Member> members, Chain& chain, Scalar alpha, const MatrixOperand& a,
+               const MatrixOperand& b);
+
 }  // namespace yoke::blas

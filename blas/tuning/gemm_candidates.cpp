@@ -17,36 +17,33 @@ struct Candidate {
     double lone_share;
 };
 
-// The rates are estimates for an H100. On other GPUs only their order matters.
+// Single's and double's rates are fitted to an H100's times over twenty shapes, and so are the
+// constants of cycles_of(). The others are estimates. On other GPUs only their order matters.
 constexpr Candidate single_candidates[] = {
-    {{packed, false, 128, 128, 8, 8, 8, 4, 128}, 100, 0.85},
-    {{packed, false, 128, 128, 8, 16, 8, 4}, 99, 0.7},
-    {{packed, false, 128, 128, 16, 8, 8, 2, 128}, 98, 0.85},
-    {{packed, false, 256, 128, 8, 16, 8, 3}, 97, 1},
-    {{packed, false, 128, 64, 16, 8, 8, 3}, 92, 0.65},
-    {{direct, false, 128, 128, 8, 8, 8, 2, 128}, 85, 0.8},
-    {{direct, false, 128, 64, 16, 8, 8}, 80, 0.6},
-    {{direct, false, 128, 64, 16, 8, 4}, 72, 0.75},
-    {{direct, false, 64, 64, 16, 8, 4}, 68, 0.5},
-    {{direct, false, 64, 64, 16, 4, 4}, 56, 0.65},
-    {{direct, false, 32, 32, 16, 4, 4}, 44, 0.25},
-    {{direct, false, 128, 16, 16, 4, 4}, 40, 0.35},
-    {{direct, false, 16, 128, 16, 4, 4}, 40, 0.35},
-    {{direct, false, 16, 16, 16, 4, 4}, 16, 0.15},
+    {{packed, false, 64, 128, 16, 8, 8, 3}, 112, 0.73},
+    {{packed, false, 64, 64, 16, 8, 8, 2}, 110, 0.45},
+    {{packed, false, 64, 64, 16, 8, 8, 4}, 101, 0.69},
+    {{packed, false, 128, 128, 8, 8, 8, 4, 128}, 102, 0.9},
+    {{direct, false, 128, 128, 16, 8, 8, 2, 128}, 86, 1},
+    {{direct, false, 64, 64, 16, 8, 8}, 87, 0.46},
+    {{direct, false, 64, 64, 16, 8, 4}, 78, 0.59},
+    {{direct, false, 64, 64, 16, 4, 4}, 67, 0.67},
+    {{direct, false, 32, 32, 16, 4, 4}, 60, 0.21},
+    {{direct, false, 128, 16, 16, 4, 4}, 57, 0.39},
+    {{direct, false, 16, 128, 16, 4, 4}, 57, 0.37},
+    {{direct, false, 16, 16, 16, 4, 4}, 34, 0.08},
 };
 
 constexpr Candidate double_candidates[] = {
-    {{packed, true, 128, 128, 8, 64, 32, 2}, 100, 1},
-    {{packed, true, 128, 128, 4, 64, 32, 5}, 98, 1},
-    {{packed, true, 128, 64, 8, 64, 32, 3}, 97, 0.8},
-    {{packed, true, 64, 64, 16, 32, 32, 2}, 80, 0.6},
-    {{direct, true, 128, 128, 8, 64, 32}, 80, 1},
-    {{direct, true, 128, 64, 8, 32, 32}, 75, 0.7},
-    {{direct, true, 64, 64, 16, 32, 32}, 70, 0.5},
-    {{direct, true, 32, 32, 16, 16, 16}, 40, 0.25},
-    {{direct, true, 128, 16, 16, 32, 16}, 35, 0.35},
-    {{direct, true, 16, 128, 16, 16, 32}, 35, 0.35},
-    {{direct, true, 16, 16, 16, 16, 16}, 18, 0.15},
+    {hopper_parameters(Precision::f64), 120, 1},
+    {{packed, true, 128, 128, 8, 64, 32, 2}, 83, 1},
+    {{packed, true, 128, 64, 8, 64, 32, 3}, 76, 0.97},
+    {{direct, true, 128, 64, 8, 64, 32}, 70, 0.78},
+    {{direct, true, 64, 64, 16, 32, 32}, 63, 0.78},
+    {{direct, true, 32, 64, 16, 32, 16}, 56, 0.4},
+    {{direct, true, 128, 16, 16, 32, 16}, 48, 0.33},
+    {{direct, true, 16, 128, 16, 16, 32}, 35, 0.43},
+    {{direct, true, 16, 16, 16, 16, 16}, 31, 0.13},
 };
 
 constexpr Candidate plain_double_candidates[] = {
@@ -57,7 +54,7 @@ constexpr Candidate plain_double_candidates[] = {
 };
 
 constexpr Candidate half_candidates[] = {
-    {hopper_parameters, 1500, 1},
+    {hopper_parameters(Precision::f16), 1500, 1},
     {{packed, true, 128, 128, 32, 64, 64, 2}, 800, 0.7},
     {{packed, true, 128, 128, 16, 64, 64, 5}, 790, 0.7},
     {{direct, true, 128, 128, 32, 64, 32}, 350, 0.8},
@@ -76,9 +73,11 @@ std::span<const Candidate> candidates_for(const Member& member, Precision precis
 
 double cycles_of(const Candidate& candidate, Index slices, const Member& member,
                  Precision precision, const GemmShape& shape) {
-    constexpr double launch_cycles = 4000;
-    constexpr double unit_bytes_a_cycle = 10;
-    constexpr double steps_at_ends = 24;
+    constexpr double launch_cycles = 6000;
+    /// The host's time for a call, and for each further launch, which small products cannot hide.
+    constexpr double call_cycles = 13'000, host_launch_cycles = 15'000;
+    constexpr double unit_bytes_a_cycle = 10.5;
+    constexpr double steps_at_ends = 26;
     const GemmParameters& p = candidate.parameters;
     const Index parts = parts_of(precision);
     const double rows = rounded_up(shape.rows * parts, p.rows);
@@ -88,17 +87,28 @@ double cycles_of(const Candidate& candidate, Index slices, const Member& member,
         std::ceil(rows / p.rows * columns / p.columns * shape.batch * slices / member.units);
     const double rate =
         candidate.rate * (1 - std::pow(1 - candidate.lone_share, std::min(groups_a_unit, 16.0)));
-    const double cycles = groups_a_unit * p.rows * p.columns * (depth + steps_at_ends) / rate;
+    const bool straddles_lines = p.method == direct && (shape.rows | shape.depth) % 16 != 0;
+    double cycles = groups_a_unit * p.rows * p.columns *
+                    (depth * (straddles_lines ? 1.13 : 1) + steps_at_ends) / rate;
 
     const double bytes_a_cycle = unit_bytes_a_cycle * member.units / shape.batch;
+    int more_launches = 0;
     if (p.method != direct) {
-        return cycles + 2 * launch_cycles +
-               2 * (rows + columns) * depth * stored_real_bytes(precision) / bytes_a_cycle;
+        more_launches = 2;
+        cycles += 2 * (rows + columns) * depth * stored_real_bytes(precision) / bytes_a_cycle;
+    } else {
+        const double factor_bytes =
+            1.0 * (shape.rows + shape.columns) * shape.depth * element_bytes(precision);
+        // The hundredth keeps them in order where memory sets the pace.
+        cycles = std::max(cycles, factor_bytes / bytes_a_cycle) + cycles / 100;
     }
-    if (slices == 1) return cycles;
-    return cycles + launch_cycles + 40.0 * slices +
-           1.0 * shape.rows * parts * shape.columns * slices * real_bytes(precision) /
-               bytes_a_cycle;
+    if (slices > 1) {
+        more_launches = 1;
+        cycles += 86.0 * slices + 2.4 * shape.rows * parts * shape.columns * slices *
+                                      real_bytes(precision) / bytes_a_cycle;
+    }
+    cycles += more_launches * launch_cycles;
+    return std::max(cycles, call_cycles + more_launches * host_launch_cycles + cycles / 100);
 }
 
 struct Estimate {
@@ -111,7 +121,9 @@ std::vector<Estimate> estimates_for_gpu(const Member& member, Precision precisio
     std::vector<Estimate> estimates;
     for (const Candidate& candidate : candidates_for(member, precision)) {
         const GemmParameters& p = candidate.parameters;
-        if (!p.suits(member, precision) || (p.method != direct && shape.depth == 0)) continue;
+        constexpr Index least_packed_depth = 64;
+        if (!p.suits(member, precision) || (p.method != direct && shape.depth < least_packed_depth))
+            continue;
         Estimate best{p, cycles_of(candidate, 1, member, precision, shape)};
         const double groups = 1.0 * divided_up(shape.rows * parts_of(precision), p.rows) *
                               divided_up(shape.columns, p.columns) * shape.batch;

@@ -44,8 +44,10 @@ bool suits_core(const GemmParameters& p, const Member& member, Precision precisi
 
 bool GemmParameters::suits(const Member& member, Precision precision) const {
     if (method == Method::cpu) return suits_cpu(*this, member, precision);
-    if (method == Method::hopper)
-        return *this == hopper_parameters && member.nvidia == 90 && precision == Precision::f16;
+    if (method == Method::hopper) {
+        return *this == hopper_parameters(precision) && member.nvidia == 90 &&
+               (precision == Precision::f16 || is_double(precision));
+    }
     if (!suits_core(*this, member, precision) || !is_power_within(rows, item_rows, 256) ||
         !is_power_within(columns, item_columns, 256) || !is_within(slices, 1, 1024) ||
         !is_within(stages, 2, 8) || (registers != 0 && !is_within(registers, 32, 255)))

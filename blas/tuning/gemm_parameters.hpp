@@ -52,8 +52,11 @@ struct GemmParameters {
     std::string describe() const;
 };
 
-/// The sizes that HopperKernel.cmake builds with.
-inline constexpr GemmParameters hopper_parameters{
-    GemmParameters::Method::hopper, true, 256, 128, 64, 256, 16, 4};
+/// The sizes that HopperKernels.cmake builds with, for half and for both kinds of double.
+constexpr GemmParameters hopper_parameters(Precision precision) {
+    constexpr auto hopper = GemmParameters::Method::hopper;
+    return precision == Precision::f16 ? GemmParameters{hopper, true, 256, 128, 64, 256, 16, 4}
+                                       : GemmParameters{hopper, true, 128, 128, 16, 64, 32, 6};
+}
 
 }  // namespace yoke::blas

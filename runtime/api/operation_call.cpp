@@ -32,8 +32,11 @@ public:
 
     OperationCall read() {
         call_.work = std::max<std::uint64_t>(given_.work, 1);
-        for (const auto& access : checked_list(given_.accesses, given_.access_count, max_accesses))
-            read_access(access);
+        const auto accesses = checked_list(given_.accesses, given_.access_count, max_accesses);
+        call_.accesses.reserve(accesses.size());
+        call_.sequences.reserve(code_.variants()->descriptions().size());
+        call_.values.reserve(max_value_bytes);
+        for (const auto& access : accesses) read_access(access);
         require_value(given_.sequences, "the sequences are null");
         const cl_sequence_yoke* next = given_.sequences;
         for (const VariantSet::Description& variant : code_.variants()->descriptions())

@@ -8,5 +8,5 @@ set_source_files_properties(model.cpp PROPERTIES COMPILE_OPTIONS -O2)
 add_test(NAME blas_core_engine COMMAND yoke-cli run --members cpu -- $<TARGET_FILE:blas_core_tests>)
 add_test(NAME blas_core_split
     COMMAND yoke-cli run --members cpu,cpu,cpu --policy static -- $<TARGET_FILE:blas_core_tests>
-            --gtest_filter=-*EveryCandidate*)
+            --gtest_filter=-*EveryCandidate*:*TheGpusKernel*)
 set_tests_properties(blas_core_engine blas_core_split PROPERTIES ENVIRONMENT "${numerics_environment}")

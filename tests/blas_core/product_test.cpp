@@ -1,5 +1,6 @@
 // Products and solves on random views, with every way to multiply that the lead member can run.
 
+#include "blas/operations/triangular.hpp"
 #include "blas/tuning/gemm_candidates.hpp"
 #include "blas/tuning/trial.hpp"
 #include "tests/blas_core/model.hpp"
@@ -95,6 +96,44 @@ TEST_P(Views, ASolveUndoesAProductInPlace) {
         untyped::trsm(on(), side, sign, a.view, b.view);
         ASSERT_TRUE(b.holds(b.meaning)) << round;
     }
+}
+
+void solve_as_gpu(Precision precision, const MatrixView& a, const MatrixView& b) {
+    Chain chain({queue(), precision});
+    Member gpu = chain.members().front();
+    gpu.is_cpu = false;
+    gpu.local_bytes = 48 << 10;
+
+    solve_for({&gpu, 1}, chain, 1, MatrixOperand::of(a), MatrixOperand::of(b));
+    chain.finish();
+}
+
+TEST_P(Views, TheGpusKernelSolvesOnAnyMember) {
+    for (int round = 0; round < 2; ++round) {
+        const Index n = pick(257, 330);
+        const StoredMatrix a = round == 0 ? dense(n, n, Structure::triangular)
+                                          : any_matrix(n, n, Structure::triangular);
+        const StoredMatrix b = dense(n, pick(33, 70));
+        untyped::trmm(on(), Side::left, 1, a.view, b.view);
+        solve_as_gpu(GetParam(), a.view, b.view);
+        ASSERT_TRUE(b.holds(b.meaning)) << round;
+    }
+}
+
+TEST(Solve, DividesByNumbersWhoseReciprocalsAreOutOfRange) {
+    std::mt19937 random(1);
+    StoredMatrix a(Precision::f64, {.rows = 2, .columns = 2, .structure = Structure::triangular},
+                   random);
+    StoredMatrix b(Precision::f64, {.rows = 2, .columns = 1}, random);
+    Dense diagonal(2, 2);
+    diagonal.values = {0x1p-1070, 0, 0, 0x1p1023};
+    a.assign(diagonal);
+    Dense column(2, 1);
+    column.values = {0x3p-1070, 0x1p1020};
+    b.assign(column);
+    solve_as_gpu(Precision::f64, a.view, b.view);
+    column.values = {3, 0.125};
+    EXPECT_TRUE(b.holds(column));
 }
 
 TEST_P(Views, ACopyExpandsAnyStructure) {

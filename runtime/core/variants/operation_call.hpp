@@ -16,7 +16,7 @@ struct OperationCall {
         std::int64_t stride_bytes = 0;
         std::uint32_t axis = CL_NO_AXIS_YOKE;
         std::uint64_t per_tile = 0;
-        std::vector<std::uint64_t> bounds;
+        SmallVector<std::uint64_t, 2> bounds;
     };
 
     struct Access {
