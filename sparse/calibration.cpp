@@ -71,15 +71,15 @@ Measurement measure(cl_command_queue queue, const Member& member, Precision prec
     const auto x = blas::make_buffer(device->context(), ones.size(), ones.data());
     const auto y = blas::make_buffer(device->context(), sums.size());
 
+    const PreparedProduct product(
+        *device,
+        {1, a, false, blas::MatrixOperand::column_of({x.get(), rows.columns}), 0,
+         blas::MatrixOperand::column_of({y.get(), rows.count})},
+        device->members(precision));
     const auto seconds_of = [&](Index repeats) {
         const auto start = std::chrono::steady_clock::now();
         blas::Chain chain({queue, precision});
-        for (Index repeat = 0; repeat < repeats; ++repeat) {
-            multiply(chain,
-                     {1, a, false, blas::MatrixOperand::column_of({x.get(), rows.columns}), 0,
-                      blas::MatrixOperand::column_of({y.get(), rows.count})},
-                     chain.members());
-        }
+        for (Index repeat = 0; repeat < repeats; ++repeat) product.enqueue(chain, x.get(), y.get());
         chain.finish();
         blas::check(clFinish(queue), "the product failed");
         return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() /

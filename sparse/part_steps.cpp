@@ -17,13 +17,16 @@ constexpr const char* scale_text =
 /// In the order of `Family`.
 constexpr const char* gpu_texts[] = {
 #include "part.cl.inc"
+#include "gpu.cl.inc"
 #include "diagonal_gpu.cl.inc"
     ,
 #include "part.cl.inc"
+#include "gpu.cl.inc"
 #include "sliced_gpu.cl.inc"
     ,
 #include "part.cl.inc"
 #include "tiles.cl.inc"
+#include "gpu.cl.inc"
 #include "tiles_gpu.cl.inc"
 };
 
@@ -53,7 +56,7 @@ Program PartSteps::program_for(const char* text, const Part& part) const {
     program.define("CONJUGATES", product_.conjugates).define("NARROW", part.is_narrow);
     program.define("BLOCK_ROWS", part.recipe.block.rows)
         .define("BLOCK_COLUMNS", part.recipe.block.columns);
-    program.define("RAGGED", product_.a.columns % part.recipe.block.columns != 0);
+    program.define("RAGGED", product_.a.columns < part.recipe.block.columns);
     return program;
 }
 
@@ -102,15 +105,20 @@ void PartSteps::add(const Part& part, const Argument& store) {
         program_for((member_.is_cpu ? cpu_texts : gpu_texts)[static_cast<int>(family)], part);
     const Index group =
         member_.group_size(family == Family::tiles ? std::min<Index>(part.slice, 256) : 128);
+    // No query gives the size of a GPU's last cache, so this is an H100's.
+    constexpr double cache_bytes = 48e6;
+    if (!member_.is_cpu) program.define("STREAMED", part.workload.bytes > cache_bytes);
     program.define("GROUP", group).define(family == Family::tiles ? "TILE" : "SLICE", part.slice);
     if (family == Family::diagonal) {
         constexpr Index cpu_rows = 1024;
-        program.define("BANDED", format == Format::bdia).define("BATCH", cpu_rows);
+        program.define("BANDED", format == Format::bdia)
+            .define("BATCH", member_.is_cpu ? cpu_rows : 4);
         add_step(program, "diagonal", part, store, member_.is_cpu ? 1 : group,
                  divided_up(part.places.rows, member_.is_cpu ? cpu_rows : group));
     } else if (family == Family::sliced) {
         program.define("UNIFORM", format == Format::ell || format == Format::bell)
             .define("WAYS", part.ways);
+        if (!member_.is_cpu) program.define("BATCH", batch_steps(part.recipe.block.area()));
         program.define("SORTED", part.is_sorted).define("WINDOW", Target::window);
         if (member_.is_cpu) add_batches(program, "sliced", part, store);
         if (!member_.is_cpu)

@@ -95,7 +95,9 @@ private:
 
 }  // namespace
 
-void multiply(blas::Chain& chain, const Product& product, std::span<const Member> members) {
+PreparedProduct::PreparedProduct(blas::Device& device, const Product& product,
+                                 std::span<const Member> members)
+    : product_(product) {
     constexpr std::uint64_t max_vectors = 4;
     const std::span<const Shard> shards = product.a.shards;
     for (Index first = 0; first < product.y.columns;) {
@@ -104,12 +106,44 @@ void multiply(blas::Chain& chain, const Product& product, std::span<const Member
         Product pass = product;
         pass.x = product.x.block(0, first, product.x.rows, count);
         pass.y = product.y.block(0, first, product.y.rows, count);
-        for (std::size_t shard = 0; shard < shards.size(); shard += max_shards_a_call)
-            chain.enqueue(ShardCall(
+        for (std::size_t shard = 0; shard < shards.size(); shard += max_shards_a_call) {
+            const auto call = std::make_shared<const blas::Call>(ShardCall(
                 pass, shards.subspan(shard, std::min(max_shards_a_call, shards.size() - shard)),
                 members));
+            calls_.push_back({device.backend().prepare(call), call->buffers});
+        }
         first += count;
     }
+}
+
+bool PreparedProduct::serves(const Product& other) const {
+    const auto is_alike = [](const blas::MatrixOperand& one, const blas::MatrixOperand& two) {
+        return one.rows == two.rows && one.columns == two.columns && one.places == two.places;
+    };
+    // Zero's sign reaches the result.
+    const auto bits_of = [](Scalar x) { return std::bit_cast<std::array<std::uint64_t, 2>>(x); };
+    return &other.a == &product_.a && bits_of(other.alpha) == bits_of(product_.alpha) &&
+           bits_of(other.beta) == bits_of(product_.beta) &&
+           other.conjugates == product_.conjugates && is_alike(other.x, product_.x) &&
+           is_alike(other.y, product_.y);
+}
+
+void PreparedProduct::enqueue(blas::Chain& chain, cl_mem x, cl_mem y) const {
+    std::array<cl_mem, 2 + max_shards_a_call * max_parts> operands{x, y};
+    for (const auto& [call, buffers] : calls_) {
+        std::copy(buffers.begin() + 2, buffers.end(), operands.begin() + 2);
+        chain.enqueue(call, std::span(operands).first(buffers.size()));
+    }
+}
+
+std::shared_ptr<const PreparedProduct> RecentProducts::find_or_prepare(blas::Device& device,
+                                                                       const Product& product) {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& known : known_) {
+        if (known && known->serves(product)) return known;
+    }
+    return known_[prepared_count_++ % known_.size()] = std::make_shared<const PreparedProduct>(
+               device, product, device.members(product.a.precision));
 }
 
 }  // namespace yoke::sparse

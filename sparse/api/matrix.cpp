@@ -67,7 +67,7 @@ struct UntypedMatrix::State {
             Routine::require_size("y", "columns", product.y.columns, product.x.columns);
             Routine::require(x.buffer != y.buffer || x.offset != y.offset || rows * columns == 0,
                              Problem::buffer, "y", "it overlaps x");
-            sparse::multiply(routine.chain, product, routine.chain.members());
+            recent->find_or_prepare(*device, product)->enqueue(routine.chain, x.buffer, y.buffer);
         });
     }
 
@@ -87,6 +87,7 @@ struct UntypedMatrix::State {
     std::optional<Cocktail> plain;
     std::optional<Cocktail> transpose;
     std::vector<std::byte> diagonal;  ///< Of a square matrix, for the preconditioner.
+    std::unique_ptr<RecentProducts> recent = std::make_unique<RecentProducts>();
 };
 
 UntypedMatrix::UntypedMatrix(cl_command_queue queue, const Arrays& arrays, const Options& options) {

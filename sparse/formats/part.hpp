@@ -28,6 +28,11 @@ struct Block {
     Index area() const { return rows * columns; }
 };
 
+/// The steps of a sliced or diagonal part whose loads a GPU's lane has in flight together.
+inline Index batch_steps(double block_area) {
+    return block_area > 4 ? 1 : block_area > 1 ? 2 : 4;
+}
+
 /// Which entries a part takes from what the parts before it have left, and how it stores them.
 struct Recipe {
     Format format = Format::csr;
@@ -37,6 +42,7 @@ struct Recipe {
     Index longest = INT64_MAX;
     std::vector<std::int32_t> diagonals;  ///< Each a column less its row, rising.
     std::string reason;
+    double scattered_share = 0;  ///< As Sample gives it.
 };
 
 /// What a product with a part has to do.
@@ -46,6 +52,7 @@ struct Workload {
     double indices = 0;  ///< The same.
     double rows = 0;
     double serial_steps = 0;  ///< Of the busiest work-item on a GPU.
+    double scattered = 0;     ///< Reads of x that share no cache line with their neighbours'.
 };
 
 /// Where parts are put, and whose caches and lanes they should suit.
@@ -60,8 +67,11 @@ struct Target {
     Index slice() const { return member.is_cpu ? 8 : 32; }
     /// How far sorting may move a row.
     static constexpr Index window = 2048;
-    /// How many lanes share each row, so that few long rows still fill a GPU.
-    Index ways(double rows, double mean_length, Block block) const;
+    /// How many lanes share each row, so that few rows still fill a GPU and the longest does not
+    /// end long after the others. Lengths count blocks.
+    Index ways(double rows, double mean_length, double longest, Block block) const;
+    /// The most entries of a long row that one tile takes.
+    Index longest_piece(const Rows& rows, Index tile) const;
 };
 
 /// A term of a cocktail, on the device. The kernels explain the layouts.
@@ -78,6 +88,7 @@ struct Part {
         cl_long row_list = 0;
         cl_long runs = 0;
         cl_long run_count = 0;
+        cl_long tops = 0;
     };
 
     bool visits_all_rows() const { return recipe.format != Format::coo && !lists_rows; }
@@ -99,7 +110,9 @@ struct Part {
 /// Lays out a part's arrays in one buffer, and maps it for filling.
 class StoreWriter {
 public:
-    StoreWriter(const Target& target, Part& part) : target_(target), part_(part) {}
+    /// A blocked part's `tops`, as tops_of() gives them, are stored too.
+    StoreWriter(const Target& target, Part& part, std::span<const std::uint32_t> tops = {})
+        : target_(target), part_(part), tops_(tops) {}
     ~StoreWriter();
     StoreWriter(const StoreWriter&) = delete;
     StoreWriter& operator=(const StoreWriter&) = delete;
@@ -122,6 +135,7 @@ public:
 private:
     const Target& target_;
     Part& part_;
+    std::span<const std::uint32_t> tops_;
     std::byte* memory_ = nullptr;
 };
 
@@ -133,8 +147,9 @@ Part make_part(const Target& target, const Recipe& recipe, Rows& rows, bool is_f
 // taken.
 void store_diagonals(const Target& target, const Rows& rows, Part& part,
                      std::vector<std::uint8_t>& marks);
-void store_slices(const Target& target, const Rows& rows, Part& part);
-void store_tiles(const Target& target, const Rows& rows, Part& part, bool may_skip_rows);
+void store_slices(const Target& target, const Rows& rows, Part& part, StoreWriter& store);
+void store_tiles(const Target& target, const Rows& rows, Part& part, StoreWriter& store,
+                 bool may_skip_rows);
 
 /// The entries that a sliced part keeps of a row.
 inline Index kept_length(const Recipe& recipe, Index length) {

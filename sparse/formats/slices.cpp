@@ -21,17 +21,21 @@ public:
           is_uniform_(part.recipe.format == Format::ell || part.recipe.format == Format::bell),
           slice_(part.slice = target.slice()) {
         double kept = 0;
-        for (Index row = 0; row < rows.count; ++row) kept += length_of(row);
-        part.ways = target.ways(rows.count, kept / rows.count, part.recipe.block);
+        Index longest = 0;
+        for (Index row = 0; row < rows.count; ++row) {
+            kept += length_of(row);
+            longest = std::max(longest, length_of(row));
+        }
+        part.ways = target.ways(rows.count, kept / rows.count, longest, part.recipe.block);
         height_ = slice_ / part.ways;
         slices_ = divided_up(rows.count, height_);
     }
 
-    void write() {
+    void write(StoreWriter& store) {
         if (!is_uniform_) sort_if_that_pays();
         const std::vector<std::uint32_t> starts = choose_indices();
         const Index steps = starts.back();
-        StoreWriter store(target_, part_);
+
         part_.places = {.rows = rows_.count,
                         .count = slices_,
                         .width = starts[1],
@@ -62,17 +66,16 @@ private:
         return order_.empty() ? place : place / Target::window * Target::window + order_[place];
     }
 
-    /// Calls `visit(lane, begin, end)` with the entries of each of a slice's lanes that has some.
+    /// Calls `visit(lane, begin, end)` for each of a slice's lanes that has entries: from `begin`
+    /// on, one in `ways`.
     void for_each_lane(Index index, const auto& visit) const {
         for (Index place = index * height_; place < std::min((index + 1) * height_, rows_.count);
              ++place) {
             const Index row = row_at(place);
             const Index end = rows_.begin(row) + length_of(row);
-            const Index each =
-                (length_of(row) + part_.ways - 1) >> std::countr_zero<std::uint64_t>(part_.ways);
-            Index lane = (place - index * height_) * part_.ways;
-            for (Index begin = rows_.begin(row); begin < end; begin += each)
-                visit(lane++, begin, std::min(begin + each, end));
+            const Index first_lane = (place - index * height_) * part_.ways;
+            for (Index way = 0; way < std::min(part_.ways, length_of(row)); ++way)
+                visit(first_lane + way, rows_.begin(row) + way, end);
         }
     }
 
@@ -117,8 +120,8 @@ private:
     Index bridges_in(Index begin, Index end) const {
         Index bridges = 0;
         if (rows_.column[end - 1] - rows_.column[begin] <= widest_gap) return 0;
-        for (Index entry = begin + 1; entry < end; ++entry)
-            bridges += (rows_.column[entry] - rows_.column[entry - 1] - 1) / widest_gap;
+        for (Index entry = begin + part_.ways; entry < end; entry += part_.ways)
+            bridges += (rows_.column[entry] - rows_.column[entry - part_.ways] - 1) / widest_gap;
         return bridges;
     }
 
@@ -126,12 +129,13 @@ private:
     std::vector<std::uint32_t> choose_indices() {
         std::vector<std::uint32_t> wide(slices_ + 1);
         std::vector<std::uint32_t> narrow(slices_ + 1);
+        const int ways_shift = std::countr_zero<std::uint64_t>(part_.ways);
         in_parallel(rows_, height_, [&](Index first, Index last) {
             for (Index index = first; index < last; ++index) {
                 for_each_lane(index, [&](Index, Index begin, Index end) {
-                    wide[index] = std::max<Index>(wide[index], end - begin);
-                    narrow[index] =
-                        std::max<Index>(narrow[index], end - begin + bridges_in(begin, end));
+                    const Index steps = ((end - begin - 1) >> ways_shift) + 1;
+                    wide[index] = std::max<Index>(wide[index], steps);
+                    narrow[index] = std::max<Index>(narrow[index], steps + bridges_in(begin, end));
                 });
             }
         });
@@ -154,6 +158,7 @@ private:
     void fill(const StoreWriter& store, Index index, Index first_step, Index end_step) const {
         constexpr bool is_narrow = sizeof(ColumnIndex) == 2;
         const Index slice = slice_;
+        const Index ways = part_.ways;
         const Index area = part_.recipe.block.area();
         const Index bytes = target_.value_bytes();
         std::byte* values =
@@ -169,8 +174,8 @@ private:
         for_each_lane(index, [&](Index lane, Index begin, Index end) {
             Index previous = column[begin];
             if (is_narrow) firsts[lane] = previous;
-            const std::byte* source = rows_.value(begin);
-            for (Index entry = begin, step = 0; entry < end; ++entry, ++step) {
+            for (Index entry = begin, step = 0; entry < end; entry += ways, ++step) {
+                const std::byte* source = rows_.value(entry);
                 for (; is_narrow && column[entry] - previous > widest_gap; previous += widest_gap)
                     indices[step++ * slice + lane] = widest_gap;
                 indices[step * slice + lane] = column[entry] - (is_narrow ? previous : 0);
@@ -193,8 +198,8 @@ private:
 
 }  // namespace
 
-void store_slices(const Target& target, const Rows& rows, Part& part) {
-    SliceWriter(target, rows, part).write();
+void store_slices(const Target& target, const Rows& rows, Part& part, StoreWriter& store) {
+    SliceWriter(target, rows, part).write(store);
 }
 
 }  // namespace yoke::sparse

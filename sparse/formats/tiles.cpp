@@ -15,16 +15,18 @@ struct Tile {
     std::uint32_t rows = 0;
     std::uint32_t first_column = 0;
     std::int32_t carry = -1;
-    std::uint32_t unused[2] = {};
+    std::uint32_t longest = 0;
+    std::uint32_t unused = 0;
 };
 
 class TileWriter {
 public:
     TileWriter(const Target& target, const Rows& rows, Part& part, bool may_skip_rows)
-        : target_(target), rows_(rows), part_(part), is_coo_(part.recipe.format == Format::coo) {
+        : rows_(rows), part_(part), is_coo_(part.recipe.format == Format::coo) {
         // A GPU keeps a tile's products in local memory.
         const Index sum_bytes = part.recipe.block.rows * target.value_bytes();
         part.slice = part.recipe.block.area() == 1 ? 1024 : sum_bytes <= 64 ? 256 : 128;
+        longest_piece_ = target.longest_piece(rows, part.slice);
         for (Index row = 0; may_skip_rows && !is_coo_ && row < rows.count; ++row) {
             if (rows.length(row) > 0) row_list_.push_back(row);
         }
@@ -33,11 +35,12 @@ public:
         count_ = part.lists_rows ? std::ssize(row_list_) : rows.count;
     }
 
-    void write() {
+    void write(StoreWriter& store) {
         deal();
+        put_in_order();
         choose_indices();
         const Index entries = rows_.entries();
-        StoreWriter store(target_, part_);
+
         part_.places = {.rows = count_,
                         .count = std::ssize(tiles_),
                         .values = store.reserve(entries * rows_.entry_bytes),
@@ -83,19 +86,36 @@ private:
                     {.first_entry = first, .first_row = static_cast<std::uint32_t>(index)});
             tiles_.back().entries += length;
             ++tiles_.back().rows;
+            tiles_.back().longest = std::max<Index>(tiles_.back().longest, length);
         }
     }
 
+    /// Long rows' tiles come first. The longest lead, so that they end in time, and the others are
+    /// in the order of their columns, so that a wide x passes through the cache once.
+    void put_in_order() {
+        const auto others =
+            std::ranges::stable_partition(tiles_, [](const Tile& tile) { return tile.rows == 0; });
+        const auto rank_of = [this](const Tile& tile) {
+            return tile.entries > 2 * part_.slice ? -Index{tile.entries}
+                                                  : columns_of(tile)[tile.entries / 2];
+        };
+        std::ranges::stable_sort(tiles_.begin(), others.begin(), {}, rank_of);
+    }
+
     void cut_up(Index row, std::uint32_t first, Index length) {
-        const Index pieces = divided_up(length, part_.slice);
-        runs_.push_back({static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(part_.carries),
-                         static_cast<std::uint32_t>(pieces)});
+        const Index pieces = divided_up(length, longest_piece_);
+        if (pieces > 1) {
+            runs_.push_back({static_cast<std::uint32_t>(row),
+                             static_cast<std::uint32_t>(part_.carries),
+                             static_cast<std::uint32_t>(pieces)});
+        }
         for (Index piece = 0; piece < pieces; ++piece) {
             const auto begin = static_cast<std::uint32_t>(length * piece / pieces);
             tiles_.push_back(
                 {.first_entry = first + begin,
                  .entries = static_cast<std::uint32_t>(length * (piece + 1) / pieces - begin),
-                 .carry = static_cast<std::int32_t>(part_.carries++)});
+                 .first_row = static_cast<std::uint32_t>(row),
+                 .carry = pieces > 1 ? static_cast<std::int32_t>(part_.carries++) : -1});
         }
     }
 
@@ -142,10 +162,11 @@ private:
         }
     }
 
-    const Target& target_;
     const Rows& rows_;
     Part& part_;
     bool is_coo_;
+
+    Index longest_piece_ = 0;
     Index count_ = 0;  ///< Of the rows that are stored.
     std::vector<std::uint32_t> row_list_;
     std::vector<Tile> tiles_;
@@ -154,8 +175,9 @@ private:
 
 }  // namespace
 
-void store_tiles(const Target& target, const Rows& rows, Part& part, bool may_skip_rows) {
-    TileWriter(target, rows, part, may_skip_rows).write();
+void store_tiles(const Target& target, const Rows& rows, Part& part, StoreWriter& store,
+                 bool may_skip_rows) {
+    TileWriter(target, rows, part, may_skip_rows).write(store);
 }
 
 }  // namespace yoke::sparse

@@ -74,10 +74,14 @@ void in_parallel(Index count, Index grain, const auto& body) {
                       [&](const auto& range) { body(range.begin(), range.end()); });
 }
 
-/// The same for groups of `unit` rows, in ranges that are worth a thread.
+/// How many groups of `unit` rows are worth a thread.
+inline Index grain_of(const Rows& rows, Index unit) {
+    return (1 << 15) * rows.count / (rows.entries() + rows.count + 1) / unit;
+}
+
+/// The same as above, for groups of `unit` rows.
 void in_parallel(const Rows& rows, Index unit, const auto& body) {
-    in_parallel(divided_up(rows.count, unit),
-                (1 << 15) * rows.count / (rows.entries() + rows.count + 1) / unit, body);
+    in_parallel(divided_up(rows.count, unit), grain_of(rows, unit), body);
 }
 
 /// A value's size is one of three, and a copy of a known size is one instruction.

@@ -5,23 +5,23 @@ kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void diagonal(PARAMETE
     const uint row = get_global_id(0);
     if (row >= part.rows) return;
     global const Value* values = STORED(Value, values) + row / SLICE * part.width * SLICE + row % SLICE;
+    global const int2* next_band = STORED(int2, starts);
+    const uint own_column = at.first_row + row, last_column = at.columns - 1;
+    int2 band = 0;
     Value sums[VECTORS];
     EACH(v, VECTORS) sums[v] = 0;
-#define ADD_DIAGONAL(column)                                                        \
-    EACH(v, VECTORS)                                                                \
-    sums[v] += padded_product_of(*values, x_at(xs, at, max(0L, min(column, at.columns - 1)), v)); \
-    values += SLICE
-
-#if BANDED
-    for (int band = 0; band < part.count; ++band) {
-        const int2 run = STORED(int2, starts)[band];
-        const long first = at.first_row + row + run.x;
-        _Pragma("unroll 4") for (int d = 0; d < run.y; ++d) { ADD_DIAGONAL(first + d); }
+    // A batch's loads are in flight together.
+    for (int left = part.width; left > 0; left -= BATCH, values += BATCH * SLICE) {
+        Value a[BATCH], x[BATCH][VECTORS];
+        EACH(d, BATCH) a[d] = d < left ? value_once(values + d * SLICE) : real_value(0);
+        EACH(d, BATCH) {
+            if (d < left && (!BANDED || band.y == 0)) band = *next_band++;
+            // Outside the matrix, on either side, the values are zero.
+            const uint column = min(own_column + (uint)band.x, last_column);
+            EACH(v, VECTORS) x[d][v] = d < left ? x_at(xs, at, column, v) : real_value(0);
+            if (BANDED && d < left) band += (int2)(1, -1);
+        }
+        EACH(d, BATCH) EACH(v, VECTORS) sums[v] += padded_product_of(a[d], x[d][v]);
     }
-#else
-    _Pragma("unroll 4") for (int d = 0; d < part.count; ++d) {
-        ADD_DIAGONAL(at.first_row + row + STORED(int2, starts)[d].x);
-    }
-#endif
     EACH(v, VECTORS) WRITE_Y(row, 0, v, sums[v]);
 }

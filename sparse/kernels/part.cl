@@ -6,7 +6,7 @@
 
 // sparse/formats/part.hpp explains these two.
 typedef struct {
-    long rows, count, width, values, indices, starts, firsts, row_list, runs, run_count;
+    long rows, count, width, values, indices, starts, firsts, row_list, runs, run_count, tops;
 } Part;
 
 typedef struct {
@@ -28,9 +28,9 @@ static INLINE Value x_at(global const Value* restrict xs, Vectors at, long colum
     return xs[at.x_first + (UNIT_X ? column : column * at.x_row) + v * at.x_vector];
 }
 
-// If RAGGED, the last block of a row sticks out of the matrix, with zeros.
-static INLINE Value x_in_block(global const Value* restrict xs, Vectors at, uint block, int c, int v) {
-    const long column = (long)block * BLOCK_COLUMNS + c;
+// If RAGGED, a block is wider than the matrix, and sticks out with zeros.
+static INLINE Value x_in_block(global const Value* restrict xs, Vectors at, uint first, int c, int v) {
+    const long column = (long)first + c;
     return x_at(xs, at, RAGGED && c > 0 ? min(column, at.columns - 1) : column, v);
 }
 
@@ -41,15 +41,17 @@ static INLINE Value padded_product_of(Value a, Value x) {
     return product_of(a, is_zero(parts_of(a)) ? real_value(0) : x);
 }
 
-static INLINE void write_y(global Value* ys, Vectors at, Real2 alpha, Real2 beta, long row, int v,
-                           Value sum) {
-    if (BLOCK_ROWS > 1 && row >= at.rows) return;
+// `tops` has the first row of each row of blocks, which may have fewer than BLOCK_ROWS.
+static INLINE void write_y(global Value* ys, Vectors at, Real2 alpha, Real2 beta,
+                           global const uint* restrict tops, long block_row, int r, int v, Value sum) {
+    const long row = BLOCK_ROWS > 1 ? tops[block_row] + r : block_row;
+    if (r > 0 && row >= tops[block_row + 1]) return;
     global Value* y = ys + at.y_first + row * at.y_row + v * at.y_vector;
     sum = scaled(alpha, sum);
     *y = is_zero(beta) ? sum : sum + scaled(beta, *y);
 }
 
-#define WRITE_Y(block_row, r, v, sum) write_y(ys, at, alpha, beta, (block_row) * (long)BLOCK_ROWS + r, v, sum)
+#define WRITE_Y(block_row, r, v, sum) write_y(ys, at, alpha, beta, STORED(uint, tops), block_row, r, v, sum)
 
 // Sorting moves a row only within its WINDOW.
 #define ROW_AT(place) (SORTED ? (place) / WINDOW * WINDOW + STORED(ushort, row_list)[place] : (place))

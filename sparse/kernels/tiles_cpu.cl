@@ -1,5 +1,13 @@
 // A work-item has `batch` tiles.
 
+static INLINE void add_entry(global const Value* restrict a, global const Value* restrict xs,
+                             Vectors at, uint column, int v, Value* sums) {
+    EACH(c, BLOCK_COLUMNS) {
+        const Value x = x_in_block(xs, at, column, c, v);
+        EACH(r, BLOCK_ROWS) sums[r] += entry_product_of(a[r * BLOCK_COLUMNS + c], x);
+    }
+}
+
 // Two sets of sums let a long row's additions overlap.
 static INLINE void sum_row(global const Value* values, global const ColumnIndex* indices, long begin,
                            long end, uint first_column, global const Value* xs, Vectors at,
@@ -29,9 +37,9 @@ kernel __attribute__((reqd_work_group_size(1, 1, 1))) void tiles(PARAMETERS, lon
         global const ColumnIndex* indices = STORED(ColumnIndex, indices) + tile.first_entry;
         global const ushort* marks = STORED(ushort, firsts) + (COO ? tile.first_entry : tile.first_row);
         Value sums[VECTORS][BLOCK_ROWS];
-        if (tile.carry >= 0) {
+        if (tile.rows == 0) {
             sum_row(values, indices, 0, tile.entries, first_column, xs, at, sums);
-            EACH(v, VECTORS) EACH(r, BLOCK_ROWS) CARRY(tile.carry, v, r) = sums[v][r];
+            EACH(v, VECTORS) EACH(r, BLOCK_ROWS) WRITE_PIECE(tile, r, v, sums[v][r]);
             continue;
         }
         for (long i = 0, begin = 0; COO ? begin < tile.entries : i < tile.rows; ++i) {

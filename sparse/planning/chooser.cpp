@@ -37,6 +37,7 @@ public:
           lengths_(rows, target.slice()),
           sample_(rows, false),
           narrow_share_(sample_.narrow_share()),
+          scattered_share_(target.member.is_cpu ? 0 : sample_.scattered_share()),
           allowed_values_(std::min(std::max(allowed_bytes / (bytes_ + 4), 8 * lengths_.entries),
                                    0.5 * target.member.max_buffer_bytes / (bytes_ + 4))),
           rows_(rows) {}
@@ -104,7 +105,9 @@ private:
 
     double y_bytes(double rows) const { return rows * bytes_ * (is_first_ ? 1 : 2); }
 
-    void add(Recipe recipe, const Workload& workload, double left_entries, double conversion_ns) {
+    void add(Recipe recipe, Workload workload, double left_entries, double conversion_ns) {
+        recipe.scattered_share = scattered_share_;
+        workload.scattered = scattered_share_ * workload.indices;
         double seconds = speeds_.seconds(recipe.format, workload);
         if (left_entries >= 1) {
             const bool are_long_rows = recipe.longest != INT64_MAX && lengths_.unusual_rows > 0 &&
@@ -113,6 +116,7 @@ private:
                 are_long_rows ? lengths_.unusual_rows : std::min(left_entries, lengths_.rows);
             Workload rest = csr_workload(rows, left_entries, bytes_);
             rest.bytes += rows * bytes_;
+            rest.scattered = scattered_share_ * left_entries;
             // A second part reads x again.
             rest.bytes += std::min<double>(left_entries, rows_.columns) * bytes_;
             seconds += speeds_.seconds(Format::csr, rest);
@@ -139,7 +143,8 @@ private:
     void add_slices(const Recipe& recipe, double rows, double padded, double longest,
                     double left_entries) {
         const double area = recipe.block.area();
-        const double ways = target_.ways(rows, padded / rows, recipe.block);
+        const double ways = target_.ways(rows, padded / rows, longest, recipe.block);
+        padded += rows * (ways - 1) / 2;
         const double index =
             std::min(4 * padded, index_bytes(recipe.block) * padded + 4 * rows * ways);
         add(recipe,
@@ -211,10 +216,11 @@ private:
 
     void add_blocks(std::initializer_list<Format> formats) {
         std::vector<Block> shapes(std::begin(usual_blocks), std::end(usual_blocks));
-        // A CPU keeps the sums of eight rows of blocks in at most half of its registers.
+        // A CPU keeps the sums of eight rows of blocks in at most half of its registers, and a
+        // GPU's lane a whole block.
         std::erase_if(shapes, [&](Block block) {
-            return target_.member.is_cpu && block.rows > 3 &&
-                   block.rows * bytes_ > target_.member.vector_bytes;
+            if (!target_.member.is_cpu) return block.area() > 16;
+            return block.rows > 3 && block.rows * bytes_ > target_.member.vector_bytes;
         });
         if (options_.block_rows > 0) shapes = {{options_.block_rows, options_.block_columns}};
         for (const Block block : shapes) {
@@ -237,7 +243,7 @@ private:
         if (!is_forced_ && taken < sample_.entries() / 4) return;
         const double left = left_of(taken, sample_.entries());
         blocks *= lengths_.entries / std::max(sample_.entries(), 1.0);
-        const double rows = std::ceil(lengths_.rows / block.rows);
+        const double rows = std::ceil(found.rows);
         Recipe recipe{format, block, least_fill};
         if (format == Format::bcsr) {
             const double values = blocks * block.area();
@@ -266,6 +272,7 @@ private:
     LengthSurvey lengths_;
     Sample sample_;
     double narrow_share_;
+    double scattered_share_;
     double allowed_values_;
     const Rows& rows_;
     std::vector<Candidate> candidates_;

@@ -1,5 +1,6 @@
 #include "sparse/planning/speeds.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 #include "blas/tuning/table_file.hpp"
@@ -17,24 +18,37 @@ constexpr std::pair<const char*, double Workload::*> workload_fields[] = {
 struct FormatCosts {
     /// Nanoseconds of a CPU's core.
     double value, index, row;
-    /// The part of a GPU's bandwidth that it reaches.
-    double gpu_share;
+    /// Nanoseconds of a GPU's unit for a value and for a scattered read, and the microseconds that
+    /// its last group takes beyond a launch's. Fitted to an H100.
+    double gpu_value, gpu_scattered, gpu_tail;
 };
 
 /// In the order of `Format`.
 constexpr FormatCosts format_costs[] = {
     {},
-    {0.28, 0, 0.5, 0.95},     // dia
-    {0.28, 0, 0.5, 0.95},     // bdia
-    {0.13, 0.25, 0.9, 0.92},  // ell
-    {0.13, 0.25, 1.1, 0.9},   // sell
-    {0.3, 0.3, 2, 0.7},       // csr
-    {0.3, 0.8, 5, 0.6},       // coo
+    {0.28, 0, 0.5, 0, 0, 0},        // dia
+    {0.28, 0, 0.5, 0, 0, 0},        // bdia
+    {0.13, 0.25, 0.9, 0.05, 1, 0},  // ell
+    {0.13, 0.25, 1.1, 0.06, 1, 0},  // sell
+    {0.3, 0.3, 2, 0.3, 0.58, 2},    // csr
+    {0.3, 0.8, 5, 0.9, 0.58, 2},    // coo
     {},
-    {0.43, 0.6, 4, 0.55},     // bcsr
-    {0.22, 0.35, 1.5, 0.92},  // bell
-    {0.22, 0.35, 1.7, 0.9},   // sbell
+    {0.43, 0.6, 4, 0.09, 0.8, 4},     // bcsr
+    {0.22, 0.35, 1.5, 0, 1.2, 0},     // bell
+    {0.22, 0.35, 1.7, 0.01, 1.2, 0},  // sbell
 };
+
+double gpu_seconds(const FormatCosts& costs, const Workload& workload, double units) {
+    constexpr double unit_bytes_a_second = 21.6e9, launch_seconds = 2.5e-6, batch_seconds = 0.35e-6;
+    // The cache doubles the speed of a small matrix, and loses its hold on a larger one by degrees.
+    const double pace = std::clamp(workload.bytes / (units * 0.4e6), 0.5, 1.0);
+    const double arithmetic =
+        workload.values * costs.gpu_value + workload.scattered * costs.gpu_scattered;
+    const double area = workload.indices > 0 ? workload.values / workload.indices : 1;
+    return launch_seconds + costs.gpu_tail * 1e-6 +
+           pace * batch_seconds * workload.serial_steps / batch_steps(area) +
+           std::hypot(pace * workload.bytes / unit_bytes_a_second, arithmetic * 1e-9) / units;
+}
 
 /// Measurements lie about one apart along both axes.
 std::array<double, 2> place_of(const Workload& workload, Index entries) {
@@ -60,6 +74,8 @@ std::vector<Measurement> read_measurements(const std::filesystem::path& table) {
             std::llround(number_in(json, "entries")), std::llround(number_in(json, "row_length"))});
         for (const auto& [key, field] : workload_fields)
             read.workload.*field = number_in(json.at("workload"), key);
+        if (json.at("workload").contains("scattered"))
+            read.workload.scattered = number_in(json.at("workload"), "scattered");
         read.seconds = number_in(json, "seconds");
     });
     return measurements;
@@ -75,6 +91,7 @@ void store_measurement(const std::filesystem::path& table, const Measurement& me
         {"seconds", measurement.seconds}};
     for (const auto& [key, field] : workload_fields)
         json["workload"][key] = measurement.workload.*field;
+    json["workload"]["scattered"] = measurement.workload.scattered;
     blas::store_in_table_list(table, "spmv", json,
                               {"member", "precision", "format", "entries", "row_length"});
 }
@@ -94,12 +111,7 @@ Speeds::Speeds(const Member& member, Precision precision, Index entries,
 double Speeds::modelled_seconds(Format format, const Workload& workload, Index entries) const {
     const FormatCosts& costs = format_costs[static_cast<std::size_t>(format)];
     const auto units = static_cast<double>(member_.units);
-    if (!member_.is_cpu) {
-        constexpr double unit_bytes_a_second = 22e9, step_seconds = 0.1e-6, launch_seconds = 3e-6;
-        return launch_seconds + std::max(workload.bytes / (units * unit_bytes_a_second *
-                                                           std::max(costs.gpu_share, 0.1)),
-                                         workload.serial_steps * step_seconds);
-    }
+    if (!member_.is_cpu) return gpu_seconds(costs, workload, units);
     constexpr double cache_bytes = 16e6, launch_seconds = 4e-6;
     const bool is_cached = entries * (blas::element_bytes(precision_) + 2.0) < cache_bytes;
     const double core_bytes_a_second = is_cached ? 60e9 : 18e9;

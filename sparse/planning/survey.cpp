@@ -92,8 +92,9 @@ Sample::Sample(const Rows& rows, bool takes_all) {
         // The jitter keeps the sample from falling in with a grid's period.
         const Index unit =
             index * units / count + index * 0x9E3779B1 % 0xFFFFFFFB % (units / count);
-        const Index first = unit * row_alignment;
-        stretches_.push_back(rows.part(first, std::min(row_alignment, rows.count - first)));
+        const Index first = start_of_node(rows, unit * row_alignment);
+        const Index end = start_of_node(rows, std::min((unit + 1) * row_alignment, rows.count));
+        stretches_.push_back(rows.part(first, end - first));
         sampled += stretches_.back().count;
         entries_ += stretches_.back().entries();
     }
@@ -110,6 +111,26 @@ double Sample::narrow_share() const {
         }
     }
     return entries / (entries + bridges);
+}
+
+double Sample::scattered_share() const {
+    constexpr Index near = 4;
+    const auto is_far = [](Index one, Index other) { return std::abs(one - other) > near; };
+    double scattered = 0;
+    double seen = 1;
+    for (const Rows& rows : stretches_) {
+        for (Index row = 1; row < rows.count; ++row) {
+            Index above = rows.begin(row - 1);
+            for (Index entry = rows.begin(row); entry < rows.end(row); ++entry) {
+                const Index column = rows.column[entry];
+                while (above < rows.begin(row) && rows.column[above] < column - near) ++above;
+                scattered += (above == rows.begin(row) || is_far(rows.column[above], column)) &&
+                             (entry == rows.begin(row) || is_far(rows.column[entry - 1], column));
+            }
+            seen += rows.length(row);
+        }
+    }
+    return scattered / seen;
 }
 
 std::vector<Sample::Diagonal> Sample::diagonals() const {
@@ -141,12 +162,15 @@ std::vector<Sample::Diagonal> Sample::diagonals() const {
 Sample::Blocks Sample::blocks(Block block) const {
     Blocks blocks{std::vector<double>(block.area() + 1)};
     for (const Rows& rows : stretches_) {
-        for (Index row = 0; row < divided_up(rows.count, block.rows); ++row) {
+        const std::vector<std::uint32_t> tops = tops_of(rows, block.rows);
+        blocks.rows += scale_ * (std::ssize(tops) - 1);
+        for (std::size_t row = 0; row + 1 < tops.size(); ++row) {
             Index length = 0;
-            for_each_block(rows, row, block, [&](const BlockEntries& found) {
-                blocks.by_fill[found.count] += scale_;
-                ++length;
-            });
+            for_each_block(rows, tops[row], tops[row + 1], block.columns,
+                           [&](const BlockEntries& found) {
+                               blocks.by_fill[found.count] += scale_;
+                               ++length;
+                           });
             blocks.longest = std::max(blocks.longest, length);
         }
     }

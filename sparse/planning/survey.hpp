@@ -36,6 +36,9 @@ public:
     /// How many entries have neighbours that are near enough for 16-bit indices, from 0 to 1.
     double narrow_share() const;
 
+    /// How many entries lie far from the one before in their row, and from all of the row above.
+    double scattered_share() const;
+
     struct Diagonal {
         std::int32_t offset;
         double entries;
@@ -46,6 +49,7 @@ public:
     struct Blocks {
         std::vector<double> by_fill;  ///< How many have each number of entries.
         Index longest = 0;            ///< Of a row of blocks.
+        double rows = 0;
     };
     Blocks blocks(Block block) const;
 

@@ -58,6 +58,13 @@ TEST(Choice, BlocksAreFoundWithTheirShape) {
     EXPECT_EQ(first.block.columns, 3);
 }
 
+TEST(Choice, BlocksFollowNodesThatAreOutOfLine) {
+    Sample sample = uneven_mesh(5000);
+    const UntypedMatrix a = sample.stored(Precision::f64, {bcsr, 3, 3});
+    EXPECT_LT(a.report().parts.front().stored_values, 1.15 * a.report().entries);
+    EXPECT_TRUE(is_blocked(recipes_for(sample).front().format));
+}
+
 TEST(Choice, OneProductDoesNotRepayAConversion) {
     EXPECT_EQ(recipes_for(blocks_of_three(5000), {.expected_products = 1}).front().format, csr);
 }

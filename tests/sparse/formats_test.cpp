@@ -82,8 +82,9 @@ protected:
             const Product product{trial.alpha, a,
                                   false,       blas::MatrixOperand::of(x),
                                   trial.beta,  blas::MatrixOperand::of(y)};
-            multiply(chain, product,
-                     runs_as_gpu ? std::span<const Member>(&gpu, 1) : chain.members());
+            PreparedProduct(*device, product,
+                            runs_as_gpu ? std::span<const Member>(&gpu, 1) : chain.members())
+                .enqueue(chain, x.buffer, y.buffer);
             chain.finish();
         }));
     }
@@ -106,6 +107,22 @@ const auto name_of = [](const auto& info) {
 INSTANTIATE_TEST_SUITE_P(, Formats, all_formats, name_of);
 INSTANTIATE_TEST_SUITE_P(, GpuKernels, all_formats, name_of);
 
+TEST(Products, DifferInScalarsLayoutsAndBuffersInAnyOrder) {
+    Sample sample = scattered(300, 5);
+    const UntypedMatrix a = sample.stored(complex_f64, {.stores_transpose = true});
+    const Trial trials[] = {{},
+                            {.alpha = 2},
+                            {.beta = 1},
+                            {1, Layout::row_major},
+                            {2},
+                            {.operation = Operation::transposed},
+                            {.operation = Operation::adjoint}};
+    for (const Trial& first : trials) {
+        for (const Trial& second : trials)
+            EXPECT_TRUE(is_right(sample, a, first) && is_right(sample, a, second));
+    }
+}
+
 TEST(Shards, EveryMemberOfAFixedPolicyHasRows) {
     Sample sample = stencil(60);
     const UntypedMatrix a = sample.stored(f64);
@@ -124,8 +141,10 @@ TEST(Shards, RowsThatOutgrowABufferAreCutIntoMany) {
     EXPECT_GT(a.shards.size(), 16);
     EXPECT_TRUE(is_right(sample, f64, {.beta = 2}, [&](const auto& x, const auto& y) {
         blas::Chain chain({queue(), f64});
-        multiply(chain, {1, a, false, blas::MatrixOperand::of(x), 2, blas::MatrixOperand::of(y)},
-                 chain.members());
+        PreparedProduct(*device,
+                        {1, a, false, blas::MatrixOperand::of(x), 2, blas::MatrixOperand::of(y)},
+                        chain.members())
+            .enqueue(chain, x.buffer, y.buffer);
     }));
 }
 

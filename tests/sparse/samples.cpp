@@ -72,6 +72,25 @@ Sample blocks_of_three(Index nodes) {
     });
 }
 
+Sample uneven_mesh(Index nodes) {
+    Columns tops{0};
+    for (Index node = 0; node < nodes; ++node)
+        tops.push_back(tops.back() + (dice()() % 10 > 0 ? 3 : 1 + node % 2));
+    Columns columns;
+    Index node = 0;
+    return sample_of("uneven mesh", tops.back(), tops.back(), [&](Index i) {
+        if (i < tops[node]) return columns;
+        columns.clear();
+        for (const Index step : random_columns(12, 400)) {
+            const Index other = (node + step) % nodes;
+            std::ranges::copy(run_of(tops[other], tops[other + 1] - tops[other]),
+                              std::back_inserter(columns));
+        }
+        ++node;
+        return columns;
+    });
+}
+
 Sample scattered(Index rows, Index mean_length) {
     return sample_of("scattered", rows, rows,
                      [=](Index) { return random_columns(dice()() % (2 * mean_length), rows); });
@@ -104,6 +123,7 @@ std::vector<Sample> degenerate_samples() {
             sample_of("dense", 67, 131, [](Index) { return run_of(0, 131); }),
             stencil(53),
             blocks_of_three(700),
+            uneven_mesh(500),
             scattered(4500, 6)};
 }
 

@@ -40,6 +40,8 @@ Sample sample_of(std::string name, Index rows, Index columns,
 std::vector<Sample> degenerate_samples();
 Sample stencil(Index side);
 Sample blocks_of_three(Index nodes);
+/// One node in ten has fewer than three unknowns, which puts the later ones out of line.
+Sample uneven_mesh(Index nodes);
 Sample scattered(Index rows, Index mean_length);
 
 Owned<cl_mem> buffer_of(const Numbers& numbers, Precision precision);
