@@ -191,10 +191,13 @@ private:
         const std::uint64_t step = size_of(coefficient);
         if (const auto spacing = spacing_of(stored, unit))
             return step >= *spacing && step / *spacing < warp_;
-        // A look-up may stay within the work-item's own row of a table.
+        // A look-up may stay within the work-item's own column of a table, or its own row.
         const auto row = spacing_of(stored, {});
+        if (!row) return true;
+        const auto is_by_id = [&](const auto& term) { return has(term.first, Op::local_id); };
+        if (std::ranges::count_if(stored, is_by_id) == 1 && step / *row >= warp_) return false;
         const auto bound = bound_of(unit);
-        return !row || !bound || *bound > (*row - 1) / step;
+        return !bound || *bound > (*row - 1) / step;
     }
 
     /// Whether one work-item loads from a fixed place at which no other in its warp stores.
@@ -347,7 +350,8 @@ private:
 }  // namespace
 
 bool needs_lockstep(const llvm::Function& kernel, Translator& translator) {
-    return LockstepSearch(translator, warp_of(kernel)).run(kernel);
+    const std::uint64_t warp = warp_of(kernel);
+    return warp > 1 && LockstepSearch(translator, warp).run(kernel);
 }
 
 }  // namespace yoke::compiler

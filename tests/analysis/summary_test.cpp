@@ -74,6 +74,7 @@ TEST(Lockstep, IsNeededWhenItemsShareDataWithNoBarrier) {
              "t[ly * 8 + lid] = n; p[lid] = t[lid * 8 + ly];",
              "for (int j = 0; j < n; ++j) t[lid + j] += 1;",
              "t[lid * 4] = n; p[lid] = t[lid * 4 + (p[0] & 7)];",
+             "for (int j = 0; j < n; ++j) t[p[j] * 16 + lid] += 1;",
          }) {
         EXPECT_TRUE(analyse_body(body, sync).needs_lockstep) << body;
     }
@@ -99,6 +100,7 @@ TEST(Lockstep, IsNotNeededByOrdinaryTilesReductionsAndScans) {
              "int sum = t[0]; if (lid == 0) p[0] = 2 * sum;",
              "t[lid] = 0; for (int j = 0; j < n; ++j) t[lid] += p[j];",
              "t[lid * 4] = n; p[lid] = t[lid * 4 + (p[0] & 3)] + t[lid * 4 + ((uint)p[1] >> 30)];",
+             "for (int j = 0; j < n; ++j) t[p[j] * 64 + lid] += 1;",
              "local int other[64]; other[lid] = 1; p[0] = t[lid + 1];",
          }) {
         EXPECT_FALSE(analyse_body(body, sync).needs_lockstep) << body;
@@ -111,6 +113,14 @@ TEST(Lockstep, RowsAsWideAsTheRequiredGroupAreApart) {
     EXPECT_TRUE(analyse(kernel).needs_lockstep);
     EXPECT_FALSE(
         analyse("__attribute__((reqd_work_group_size(16, 1, 1))) " + kernel).needs_lockstep);
+}
+
+TEST(Lockstep, IsNotNeededByAGroupOfOne) {
+    const std::string kernel =
+        "kernel void k(local int* t, global int* p) { t[p[0]] = 1; p[1] = t[p[2]]; }";
+    EXPECT_TRUE(analyse(kernel).needs_lockstep);
+    EXPECT_FALSE(
+        analyse("__attribute__((reqd_work_group_size(1, 1, 1))) " + kernel).needs_lockstep);
 }
 
 KernelSummary busy_summary() {
