@@ -8,7 +8,7 @@ include(cmake/Toolchain.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-foreach(folder scheduler compiler runtime toolkit blas sparse cli examples bench)
+foreach(folder scheduler compiler runtime toolkit blas sparse algebra cli examples bench)
     add_subdirectory(${folder})
 endforeach()
 

@@ -6,17 +6,19 @@ yoke_library(yoke_bench_reporting
 # Nothing here is timed, and optimising its libraries would dominate the build.
 target_compile_options(yoke_bench_reporting PRIVATE -O0)
 
-add_executable(yoke-workloads
-    workloads_main.cpp workloads/catalogue.cpp harness/check.cpp harness/device.cpp harness/job.cpp
-    harness/measure.cpp harness/parallel.cpp harness/peak_memory.cpp)
+yoke_library(yoke_bench_workloads
+    SOURCES workloads/catalogue.cpp harness/check.cpp harness/device.cpp harness/job.cpp
+            harness/measure.cpp harness/parallel.cpp harness/peak_memory.cpp
+    USES yoke_bench_reporting yoke_opencl_loader Threads::Threads)
 foreach(kind collective compute irregular matrix stencil streaming tiny)
-    target_sources(yoke-workloads PRIVATE workloads/${kind}.cpp)
-    yoke_embed(yoke-workloads kernels/${kind}.cl)
+    target_sources(yoke_bench_workloads PRIVATE workloads/${kind}.cpp)
+    yoke_embed(yoke_bench_workloads kernels/${kind}.cl)
 endforeach()
-target_link_libraries(yoke-workloads PRIVATE
-    yoke_bench_reporting yoke_opencl_loader Threads::Threads)
 # The inputs must be the same bits on every host.
-target_compile_options(yoke-workloads PRIVATE -ffp-contract=off)
+target_compile_options(yoke_bench_workloads PRIVATE -ffp-contract=off)
+
+add_executable(yoke-workloads workloads_main.cpp)
+target_link_libraries(yoke-workloads PRIVATE yoke_bench_workloads)
 
 add_executable(yoke-soak soak_main.cpp harness/device.cpp)
 target_include_directories(yoke-soak PRIVATE "${PROJECT_SOURCE_DIR}")
@@ -40,4 +42,5 @@ add_dependencies(yoke-bench yoke-workloads)
 add_executable(yoke-market market_main.cpp)
 target_link_libraries(yoke-market PRIVATE yoke_market yoke_toolkit)
 
+add_subdirectory(algebra)
 add_subdirectory(sparse)

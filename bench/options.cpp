@@ -29,6 +29,15 @@ void parse_or_exit(CLI::App& app, int argc, char** argv) {
     }
 }
 
+SuiteOptions parse_without_round_trips(const char* description, int argc, char** argv) {
+    SuiteOptions options;
+    CLI::App app(description);
+    add_suite_options(app, options);
+    app.remove_option(app.get_option("--kernels-only"));
+    parse_or_exit(app, argc, argv);
+    return options;
+}
+
 }  // namespace
 
 Size SuiteOptions::size() const {
@@ -76,12 +85,13 @@ PoolOptions parse_pool_options(int argc, char** argv) {
 }
 
 SuiteOptions parse_mixes_options(int argc, char** argv) {
-    SuiteOptions options;
-    CLI::App app("Checks and times programs whose parts suit different members.");
-    add_suite_options(app, options);
-    app.remove_option(app.get_option("--kernels-only"));
-    parse_or_exit(app, argc, argv);
-    return options;
+    return parse_without_round_trips(
+        "Checks and times programs whose parts suit different members.", argc, argv);
+}
+
+SuiteOptions parse_algebra_options(int argc, char** argv) {
+    return parse_without_round_trips("Times matrix expressions beside hand-written OpenCL.", argc,
+                                     argv);
 }
 
 BenchOptions parse_bench_options(int argc, char** argv) {

@@ -50,5 +50,6 @@ WorkloadsOptions parse_workloads_options(int argc, char** argv);
 BenchOptions parse_bench_options(int argc, char** argv);
 PoolOptions parse_pool_options(int argc, char** argv);
 SuiteOptions parse_mixes_options(int argc, char** argv);
+SuiteOptions parse_algebra_options(int argc, char** argv);
 
 }  // namespace yoke::bench

@@ -13,3 +13,5 @@ target_include_directories(halves_policy PRIVATE "${PROJECT_SOURCE_DIR}/include"
 set_target_properties(halves_policy PROPERTIES
     PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples")
+
+add_subdirectory(algebra)

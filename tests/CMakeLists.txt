@@ -26,7 +26,7 @@ set(numerics_environment
     "YOKE_TUNING=${PROJECT_BINARY_DIR}/no-tuning.json")
 
 foreach(folder scheduler compiler analysis builtins vector cpu runtime api blas_core blas market
-               sparse programs apps)
+               sparse algebra programs apps)
     add_subdirectory(${folder})
 endforeach()
 

@@ -4,6 +4,7 @@
 #include <functional>
 #include <initializer_list>
 #include <memory>
+#include <span>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -96,6 +97,13 @@ public:
     /// Both set every bit, which makes floats NaN. The first covers outputs and scratch arrays.
     void poison_buffers();
     void poison_results();
+    /// The host's side of an input and of an output, by the order in which the arrays were made.
+    std::span<const std::byte> initial(size_t index) const {
+        return {arrays_[index].initial.get(), arrays_[index].size_bytes};
+    }
+    std::span<std::byte> result(size_t index) const {
+        return {arrays_[index].result.get(), arrays_[index].size_bytes};
+    }
     uint64_t hash_results() const;
     size_t buffer_bytes() const;
     /// The host arrays' size. A round trip moves each once.
