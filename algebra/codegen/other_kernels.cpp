@@ -64,7 +64,8 @@ public:
     void by_one_item() {
         repeat(begin_, end_, 1, [&](Scope* loop, const Expr& j) {
             inliner_.accumulate(loop, head_, recipe_.merged, total_, operand(j));
-            inliner_.store(loop, head_, row_, j, total_);
+            const bool is_turned = recipe_.role == Form::Role::turned_scan;
+inliner_.store(loop, head_, is_turned ? j : row_, is_turned ? row_ : j, total_);
         });
     }
 
@@ -158,7 +159,8 @@ private:
 TaskCode write_scan(const Assignment& assignment) {
     const Node& node = assignment.graph.node(assignment.task.head);
     const Mapping mapping = map_scan(node, assignment.machine);
-    const Shape blocks{node.shape.rows, blas::divided_up(node.shape.columns, scan_block)};
+    const auto [lines, length] = node.recipe.domain;
+const Shape blocks{lines, blas::divided_up(length, scan_block)};
     Kernel kernel(assignment, blocks, mapping, mapping.lanes > 1);
     BlockScan scan(kernel);
     mapping.lanes > 1 ? scan.by_group() : scan.by_one_item();

@@ -15,6 +15,9 @@ using untyped::Each;
 /// Past this size of a column of results, sorting costs less than passes over tables.
 constexpr Index max_table_bytes = 8192;
 
+/// So many columns are scanned side by side, a work-item for each.
+constexpr Index min_turned_lines = 16;
+
 /// Does `along_rows` to the lines that `each` stands for.
 Array by_lines(const char* name, const Array& array, Each each, const auto& along_rows) {
     const Shape shape = array->shape;
@@ -25,9 +28,13 @@ Array by_lines(const char* name, const Array& array, Each each, const auto& alon
     return untyped::transposed(along_rows(untyped::transposed(array)));
 }
 
-Array scan_blocks(const Array& array, const Reducer& reducer) {
+/// If `is_turned`, the rows are columns in memory, and so are the result's.
+Array scan_blocks(const Array& array, const Reducer& reducer, bool is_turned) {
+    const auto [rows, columns] = array->shape;
     Trace trace("scan", array->shape);
-    return trace.finish(Kind::scan, array->shape, trace.load(array), &reducer);
+    if (!is_turned) return trace.finish(Kind::scan, array->shape, trace.load(array), &reducer);
+    trace.recipe().role = Form::Role::turned_scan;
+    return untyped::transposed(trace.finish(Kind::scan, {columns, rows}, trace.load(array), &reducer));
 }
 
 /// The last element of each block but the last.
@@ -37,10 +44,10 @@ Array block_totals(const Array& blocks) {
 }
 
 /// Each block is scanned alone. What earlier ones add is a map, so it fuses into its consumer.
-Array scan_rows(const Array& array, const Reducer& reducer) {
-    Array blocks = scan_blocks(array, reducer);
+Array scan_rows(const Array& array, const Reducer& reducer, bool is_turned) {
+    Array blocks = scan_blocks(array, reducer, is_turned);
     if (array->shape.columns <= scan_block) return blocks;
-    const Array carries = scan_rows(block_totals(blocks), reducer);
+    const Array carries = scan_rows(block_totals(blocks), reducer, is_turned);
 
     Trace trace("carry", array->shape);
     const Term block = trace.apply(Op::divide, trace.column(), trace.index(scan_block));
@@ -123,7 +130,8 @@ Array reduce_sorted(const Array& keys, Index key_count, const Array& values,
     const Term next = trace.apply(Op::add, trace.row(), trace.index(1));
     trace.recipe().begin = trace.id_of(trace.load(starts, trace.row(), zero)[0]);
     trace.recipe().end = trace.id_of(trace.load(starts, next, zero)[0]);
-    const Term row = trace.load(order, trace.inner(), zero)[0];
+    trace.recipe().longest = keys->shape.rows;
+const Term row = trace.load(order, trace.inner(), zero)[0];
     return trace.finish_fold(blas::divided_up(keys->shape.rows, key_count),
                              trace.load(values, row, trace.column()), reducer);
 }
@@ -134,7 +142,7 @@ namespace untyped {
 
 Array scan(const Array& array, Each each, const Reducer& reducer, bool is_exclusive) {
     return by_lines("scan", array, each, [&](const Array& rows) {
-        const Array inclusive = scan_rows(rows, reducer);
+        const Array inclusive = scan_rows(rows, reducer, each == Each::column && rows->shape.rows >= min_turned_lines);
         return is_exclusive ? shifted_right(inclusive, reducer) : inclusive;
     });
 }

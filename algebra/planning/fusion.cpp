@@ -14,6 +14,8 @@ constexpr Index max_fused = 192;
 /// Under these, a call of blas/ costs more than its kernels save.
 constexpr double min_blas_operations = 1 << 18;
 constexpr Index min_blas_length = 32;
+/// What it costs when neighbouring work-items load from different rows.
+constexpr double strided_load_operations = 4;
 /// A matrix that is used again is kept if it is no larger than this, or than what it is made of.
 constexpr double max_freely_kept_bytes = 16 << 20;
 
@@ -238,12 +240,15 @@ private:
         const double size = node.shape.size();
         const Profile& profile = profiles_[id];
         const double sweeps = std::min(count / size, passes);
-        const double recomputing = count * profile.operations * machine_.operation_cost() +
+        const bool is_strided = profile.contiguous[row_axis] > 0 &&
+ demands_[id].uses[0].column == symbol(TaskIndex::column);
+const double operations = profile.operations + (is_strided ? strided_load_operations : 0);
+const double recomputing = count * operations * machine_.operation_cost() +
                                    sweeps * profile.source_bytes * machine_.byte_cost();
         // Members that use an element many times mostly need each other's.
         const double transfers = count > 2 * passes * size ? machine_.sharing_cost() : 0;
         const double storing =
-            (size * profile.operations + count * node.types.size()) * machine_.operation_cost() +
+            (size * operations + count * node.types.size()) * machine_.operation_cost() +
             (profile.source_bytes + (1 + sweeps) * node.bytes()) * machine_.byte_cost() +
             node.bytes() * transfers + machine_.launch_cost();
         return storing < recomputing;

@@ -177,12 +177,13 @@ Mapping map_tables(const FoldShape& fold, const Machine& machine) {
 
 Mapping map_scan(const Node& node, const Machine& machine) {
     constexpr Index lanes = 128;
-    const Shape blocks{node.shape.rows, divided_up(node.shape.columns, scan_block)};
-    if (machine.is_gpu && node.shape.columns >= lanes && machine.max_group_items >= lanes &&
+    const auto [lines, length] = node.recipe.domain;
+    if (node.recipe.role == Form::Role::turned_scan) return grid({lines, 1}, machine, 64, 64);
+    if (machine.is_gpu && length >= lanes && machine.max_group_items >= lanes &&
         (scan_block + 2 * lanes) * node.element_bytes() <= machine.local_bytes)
         return {.x_axis = column_axis, .lanes = lanes};
-    const Index items = machine.is_gpu || node.shape.columns < lanes ? 64 : 1;
-    return grid(blocks, machine, items, items);
+    const Index items = machine.is_gpu || length < lanes ? 64 : 1;
+    return grid({lines, divided_up(length, scan_block)}, machine, items, items);
 }
 
 std::string to_string(const Mapping& mapping) {

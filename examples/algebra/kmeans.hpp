@@ -14,7 +14,7 @@ Vector<int> kmeans(const Matrix<float>& points, Matrix<float>& centres, int roun
     for (int round = 0; round < rounds; ++round) {
         labels = arg_min_rows(product(points, centres.transposed(), squared_distance));
         const auto sums = reduce_by_key(labels, centres.rows(), cast<Sum>(points), plus);
-        const auto sizes = reduce_by_key(labels, centres.rows(), Scalar<Sum>(1, 1, 1), plus);
+        const auto sizes = reduce_by_key(labels, centres.rows(), filled<Sum>(1, 1, 1), plus);
         centres = where(sizes > 0, cast<float>(sums / sizes), centres);
         evaluate(labels, centres);
     }

@@ -10,7 +10,7 @@ using namespace yoke::algebra;
 inline Vector<float> pagerank(const SparseMatrix<float>& links, float damping, float tolerance) {
     const float share = 1.0F / links.rows();
     const auto weights = reduce_rows(links, plus);
-    Vector<float> ranks(links.rows(), 1, share);
+    Vector<float> ranks = filled(links.rows(), 1, share);
     for (int round = 0; round < 1000; ++round) {
         const auto passed = product(links.transposed(), where(weights > 0, ranks / weights, 0));
         const auto stranded = sum(where(weights > 0, 0, ranks));

@@ -38,6 +38,6 @@ split = {re.sub(r"_[0-9a-f]{6}$", "", k["name"]) for k in kernels if k["split_la
 reasons = {k["whole_reason"] for k in kernels}
 print(f"{sum(k['split_launches'] > 0 for k in kernels)} of {len(kernels)} kernels split")
 assert not MUST_SPLIT - split, f"these never split: {MUST_SPLIT - split}"
-assert reasons <= {"", "the launch has one work-group"}, reasons
+assert reasons <= {"", "it has one work-group"}, reasons
 assert not any(k["replayed_launches"] for k in kernels)
 assert all(member["groups"] > 0 for member in stats["members"])

@@ -59,7 +59,7 @@ TEST(Elements, StructuresPassThroughOperatorsAndMonoids) {
 }
 
 TEST(Elements, FunctionsAgreeWithTheHosts) {
-    const auto results = map(Scalar<double>(1, 1, 2.5), [](auto x) {
+    const auto results = map(filled(1, 1, 2.5), [](auto x) {
         return std::array{sqrt(x),     rsqrt(x), exp(x),   log(x),           sin(x),
                           cos(x),      tanh(x),  floor(x), ceil(x),          pow(x, 3),
                           atan2(1, x), x % 2,    1 / x,    x * literal(-0.1)};
@@ -120,14 +120,14 @@ TEST(Numbers, NanAndTiesHaveFixedAnswers) {
 
 TEST(Sizes, EmptyMatricesGiveEmptyResultsOrIdentities) {
     const Matrix<float> none(0, 3, Floats{});
-    EXPECT_EQ((none + Matrix<float>(1, 3, 1)).shape(), (Shape{0, 3}));
+    EXPECT_EQ((none + filled(1, 3, 1.0F)).shape(), (Shape{0, 3}));
     EXPECT_TRUE(scan_columns(none, plus).read().empty());
     EXPECT_TRUE(sorted_order_rows(none.transposed()).read().empty());
     EXPECT_EQ(reduce(none, minimum).value(), inf);
     EXPECT_EQ(product(none.transposed(), none).read(), Floats(9, 0));
     EXPECT_EQ(reduce_by_key(Vector<int>(Ints{}), 2, none, times).read(), Floats(6, 1));
     const SparseMatrix<float> blank({2, 3}, {}, {}, {});
-    EXPECT_EQ(product(blank, Vector<float>(3, 1, nan)).read(), Floats(2, 0));
+    EXPECT_EQ(product(blank, filled(3, 1, nan)).read(), Floats(2, 0));
     EXPECT_EQ(blank.transposed().dense(maximum).read(), Floats(6, -inf));
 }
 
@@ -168,7 +168,7 @@ TEST(Sizes, LongChainsAreCutUp) {
     };
     EXPECT_EQ(map(x, repeat(2000)).read(), (Ints{22'000, 22'001, 22'002}));
     EXPECT_REFUSED(map(x, repeat(100'000)), "map: an operator has over 20000 steps");
-    Matrix<int> large(100'000, 100'000, 0);
+    Matrix<int> large = filled(100'000, 100'000, 0);
     const auto lengthen = [&] {
         while (true) large = -large;
     };
@@ -220,8 +220,8 @@ TEST(Sparse, FilesAreReadWithTheirDuplicatesSummed) {
 }
 
 TEST(Mistakes, AreRefusedWhereTheyAreWrittenWithBothShapes) {
-    const Matrix<int> a(3, 4, 0);
-    const Matrix<int> b(5, 2, 0);
+    const Matrix<int> a = filled(3, 4, 0);
+    const Matrix<int> b = filled(5, 2, 0);
     const SparseMatrix<int> s({3, 4}, {}, {}, {});
     EXPECT_REFUSED(a + b, "add: the shapes 3x4 and 5x2 do not match");
     EXPECT_REFUSED(where(a > 0, a, b), "where: the shapes 3x4 and 5x2 do not match");
@@ -240,9 +240,9 @@ TEST(Mistakes, AreRefusedWhereTheyAreWrittenWithBothShapes) {
 }
 
 TEST(Mistakes, OfOtherKindsAreNamed) {
-    const Matrix<int> a(3, 4, 0);
+    const Matrix<int> a = filled(3, 4, 0);
     EXPECT_REFUSED(Matrix<int>(2, 2, Ints{1}), "Matrix: a 2x2 matrix cannot be made of 1 elements");
-    EXPECT_REFUSED(Matrix<int>(-1, 2, 0),
+    EXPECT_REFUSED(filled(-1, 2, 0),
                    "generate: -1x2 is no shape: each side is from 0 to 2130706432");
     EXPECT_REFUSED(a.row(3), "slice: a 3x4 matrix has no rows from 3 to 4 in steps of 1");
     EXPECT_REFUSED(scan(a, plus), "scan: a 3x4 matrix is not a vector");

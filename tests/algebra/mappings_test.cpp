@@ -101,6 +101,11 @@ TEST_P(Mappings, ScansKeepTheOrderOfTheirOperands) {
            "an item each", "128 items together");
 }
 
+TEST_P(Mappings, ColumnsAreScannedSideBySide) {
+    const Table a = random_table({2100, 70}, 18);
+    expect(scan_columns(upload<int>(a), plus, Scan::exclusive), transposed(scan_rows(transposed(a), serial::plus, true)), "an item each", "an item each");
+}
+
 TEST_P(Mappings, SortsAreStable) {
     const Table keys = random_table({1, 20'011}, 17);
     const Table places(1, 20'011, [](Index, Index j) { return j; });

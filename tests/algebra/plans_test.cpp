@@ -108,6 +108,12 @@ TEST(Costs, WhatIsDearAndUsedOftenIsStoredAndWhatIsCheapIsNot) {
     EXPECT_GE(twice(zip(w, w.transposed(), dear)), 16'000'000);
 }
 
+TEST(Costs, AFactorThatWouldBeReadAcrossItsRowsIsTurnedFirst) {
+    const auto a = upload<float>(random_table({600, 600}, 6));
+    EXPECT_EQ(explain(product(a, a.transposed(), min_plus)).tasks.size(), 2U);
+    EXPECT_EQ(explain(product(a.transposed(), a, min_plus)).tasks.size(), 1U);
+}
+
 TEST(Costs, TheInputThatNeedsMostMemoryGoesFirst) {
     const auto x = upload<float>(random_table({400, 400}, 6));
     const auto large_result = scan_rows(x, plus);
@@ -160,7 +166,7 @@ TEST(Loops, CompileOnceAndKeepTheirDataOnTheDevice) {
 TEST(Loops, ThatNeverEvaluateTheirStateStillSettleOnOnePlan) {
     const Table table = random_table({100, 100}, 13);
     const auto rows = upload<int>(table);
-    Vector<int> state(1, 100, 0);
+    Vector<int> state = filled(1, 100, 0);
     double wanted = 0;
     Statistics before;
     for (int i = 0; i < 100; ++i) {

@@ -47,6 +47,12 @@ auto generate(Index size, const auto& function) {
     return generate(size, 1, [&](Value<int> i, Value<int>) { return function(i); });
 }
 
+/// Every element is `element`, and none is stored.
+template <class T>
+Matrix<T> filled(Index rows, Index columns, const T& element) {
+    return generate(rows, columns, [&](auto, auto) { return element; });
+}
+
 template <class A>
 auto map(const Matrix<A>& a, const auto& function) {
     return detail::zip_as("map", function, a);

@@ -3,7 +3,6 @@
 
 #pragma once
 
-#include <algorithm>
 #include <yoke/algebra/semirings.hpp>
 
 namespace yoke::algebra {
@@ -29,7 +28,7 @@ template <class T>
 class Matrix {
 public:
     /// It has no elements.
-    Matrix() : Matrix(0, 0, T{}) {}
+    Matrix() : Matrix(0, 0, {}) {}
 
     /// Copies the elements, which lie row by row.
     Matrix(Index rows, Index columns, const std::vector<T>& elements)
@@ -40,13 +39,6 @@ public:
 
     /// A column.
     explicit Matrix(const std::vector<T>& elements) : Matrix(std::ssize(elements), 1, elements) {}
-
-    /// Every element is `element`, and none is stored.
-    template <std::convertible_to<T> Element>
-    Matrix(Index rows, Index columns, const Element& element)
-        : array_(untyped::generate({rows, columns}, [&](const untyped::Terms&) {
-              return detail::terms_of(static_cast<T>(element));
-          })) {}
 
     static Matrix wrap(untyped::Array array) { return Matrix(Wrapped{}, std::move(array)); }
     const untyped::Array& array() const { return array_; }
