@@ -16,7 +16,8 @@ endforeach()
 add_custom_target(programs)
 add_dependencies(programs yoke-cli yoke-numerics yoke-clblast yoke-netlib
                           yoke-bench yoke-mixes yoke-planning yoke-workloads
-                          example_heat example_mandelbrot example_saxpy)
+                          example_heat example_mandelbrot example_saxpy
+                          yoke-algebra-bench example_graphs example_points)
 
 if(YOKE_BUILD_TESTS)
     enable_testing()

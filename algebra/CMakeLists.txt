@@ -1,7 +1,7 @@
 # Like the libraries that it hands plain products to, this is an ordinary OpenCL client.
 add_library(yoke-algebra SHARED
     codegen/fold_kernels.cpp codegen/inliner.cpp codegen/kernel.cpp codegen/other_kernels.cpp
-    codegen/writer.cpp
+    codegen/table_kernel.cpp codegen/writer.cpp
     graph/dense.cpp graph/market.cpp graph/ordered.cpp graph/pattern.cpp graph/sparse.cpp
     graph/trace.cpp
     planning/fusion.cpp planning/graph.cpp planning/mapping.cpp planning/plan.cpp

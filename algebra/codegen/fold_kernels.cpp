@@ -82,7 +82,7 @@ private:
             "{} * {} + {}",
             {kernel_.local_id[1], writer.fixed(mapping.group[0]), kernel_.local_id[0]});
         for (Index first = 0; first < mapping.tile * line.width; first += items) {
-            // Neighbouring work-items take neighbouring columns. Spare ones repeat others' work.
+            // Neighbouring work-items take neighbouring columns. Spare ones store nothing.
             const Expr slot =
                 writer.index("({} + {}) % {}",
                              {item, writer.fixed(first), writer.fixed(mapping.tile * line.width)});
@@ -131,17 +131,8 @@ public:
 
     void run(const Expr& begin, const Expr& end) {
         if (kernel_.mapping.tile != 0) return run_tiled(begin, end);
-        Scope* const loop = writer_.open(writer_.top());
-        const Expr k = writer_.counter(loop);
-        step(loop, k);
-        const Index lanes = kernel_.mapping.lanes;
-        if (lanes == 1) {
-            return writer_.close(
-                loop, fmt::format("for (int {0} = {1}; {0} < {2}; ++{0})", k, begin, end));
-        }
-        writer_.close(loop, fmt::format("for (int {0} = {1} + {2}; {0} < {3}; {0} += {4})", k,
-                                        begin, kernel_.lane, end, lanes));
-        merge_lanes();
+        kernel_.share_out(begin, end, [&](Scope* loop, const Expr& k) { step(loop, k); });
+        if (kernel_.mapping.lanes > 1) merge_lanes();
     }
 
     void deliver(const std::function<void(Scope*, const Place&, Exprs total)>& use) {
@@ -168,24 +159,22 @@ private:
     }
 
     void run_tiled(const Expr& begin, const Expr& end) {
-        const Expr tile = writer_.fixed(kernel_.mapping.tile);
-        Scope* const outer = writer_.open(writer_.top());
-        Scope* const inner = writer_.open(outer);
-        const Expr base = writer_.counter(outer);
-        const Expr offset = writer_.counter(inner);
-        const Expr count = writer_.index("min({}, {} - {})", {tile, end, base});
-        const Expr k = writer_.index("{} + {}", {base, offset});
-        Tiles tiles(kernel_, outer, base, end, offset, k);
-        kernel_.inliner.intercept([&](const auto&... what) { return tiles.supply(what...); });
-        step(inner, k);
-        kernel_.inliner.intercept(nullptr);
-
-        writer_.barrier(outer);
-        writer_.line(outer, "#pragma unroll 8");
-        writer_.close(inner, fmt::format("for (int {0} = 0; {0} < {1}; ++{0})", offset, count));
-        writer_.barrier(outer);
-        writer_.close(outer, fmt::format("for (int {0} = {1}; {0} < {2}; {0} += {3})", base, begin,
-                                         end, tile));
+        const Index tile = kernel_.mapping.tile;
+        writer_.repeat(writer_.top(), begin, end, tile, [&](Scope* outer, const Expr& base) {
+            const auto write_step = [&](Scope* inner, const Expr& offset) {
+                const Expr k = writer_.index("{} + {}", {base, offset});
+                Tiles tiles(kernel_, outer, base, end, offset, k);
+                kernel_.inliner.intercept(
+                    [&](const auto&... what) { return tiles.supply(what...); });
+                step(inner, k);
+                kernel_.inliner.intercept(nullptr);
+                // This follows the stores to the tiles, and precedes the loop that is still open.
+                writer_.barrier(outer);
+            };
+            const Expr count = writer_.index("min({}, {} - {})", {writer_.fixed(tile), end, base});
+            writer_.repeat(outer, writer_.fixed(0), count, 1, write_step, 8);
+            writer_.barrier(outer);
+        });
     }
 
     void merge_lanes() {
@@ -221,17 +210,12 @@ private:
     std::vector<Exprs> totals_;
 };
 
-FoldShape shape_of(const Assignment& assignment) {
-    const VertexId loop = assignment.task.loop;
-    return fold_shape(assignment.graph.node(loop), assignment.profiles[loop]);
-}
-
 }  // namespace
 
 TaskCode write_fold(const Assignment& assignment) {
     const VertexId vertex = assignment.task.loop;
     const Recipe& recipe = assignment.graph.recipe(vertex);
-    const Mapping mapping = map_fold(shape_of(assignment), assignment.machine, true);
+    const Mapping mapping = map_fold(assignment.loop_shape(), assignment.machine, true);
     Kernel kernel(assignment, recipe.domain, mapping, mapping.lanes > 1 || mapping.tile != 0);
     Reduction reduction(kernel, recipe.stepped,
                         [&](Scope* loop, const Place& place, const Expr& k) {
@@ -269,7 +253,7 @@ void add_merge(TaskCode& code, const Assignment& assignment, Index parts) {
         code.scratch_bytes.push_back(node.shape.size() * parts * bytes_of(type));
     }
     const Mapping mapping =
-        map_fold(merge_shape(shape_of(assignment), parts), assignment.machine, false);
+        map_fold(merge_shape(assignment.loop_shape(), parts), assignment.machine, false);
     Kernel kernel(assignment, node.shape, mapping, mapping.lanes > 1);
     Writer& writer = kernel.writer;
     Reduction reduction(kernel, node.recipe.merged, [&](Scope*, const Place& place, const Expr& k) {
@@ -285,78 +269,6 @@ void add_merge(TaskCode& code, const Assignment& assignment, Index parts) {
     reduction.run(writer.fixed(0), writer.size(parts));
     reduction.store_results();
     code.launches.push_back(kernel.finish("_merge"));
-}
-
-// Each work-item totals its share of the rows in a table of its own, so any monoid will do, no
-// atomics are needed, and the result is the same in every run.
-TaskCode write_tables(const Assignment& assignment) {
-    const VertexId vertex = assignment.task.loop;
-    const Node& node = assignment.graph.node(vertex);
-    const Recipe& recipe = node.recipe;
-    const Mapping mapping = map_tables(shape_of(assignment), assignment.machine);
-    const Index windows = (node.shape.rows - 1) / mapping.window + 1;
-    Kernel kernel(assignment, {windows, node.shape.columns}, mapping, true);
-    Writer& writer = kernel.writer;
-    Inliner& inliner = kernel.inliner;
-    const Index width = std::ssize(kernel.places);
-    const Index size = (mapping.window + 1) * width * mapping.lanes;
-    const auto arrays = kernel.local_elements(size);
-    const auto entry = [&](const Expr& slot, Index column, const std::string& lane) {
-        return kernel.local_element(arrays, fmt::format("({} * {} + {}) * {} + {}", slot, width,
-                                                        column, mapping.lanes, lane));
-    };
-    const auto by_lanes = [&](const Expr& begin, const Expr& end, const auto& write_body) {
-        Scope* const loop = writer.open(writer.top());
-        const Expr k = writer.counter(loop);
-        write_body(loop, k);
-        writer.close(loop, fmt::format("for (int {0} = {1} + {2}; {0} < {3}; {0} += {4})", k, begin,
-                                       kernel.lane, end, mapping.lanes));
-    };
-    const Expr zero = writer.fixed(0);
-    const Expr window = writer.fixed(mapping.window);
-    const Expr first_key = writer.index("{} * {}", {kernel.places[0].row, window});
-
-    by_lanes(zero, writer.fixed(size), [&](Scope* loop, const Expr& k) {
-        inliner.assign(loop, kernel.local_element(arrays, k.text), inliner.identity(vertex));
-    });
-    const auto [begin, end] = kernel.part_range(recipe.length);
-    by_lanes(begin, end, [&](Scope* loop, const Expr& k) {
-        for (Index column = 0; column < width; ++column) {
-            Inliner::Frame frame{vertex, {zero, kernel.places[column].column, k}};
-            const Expr key = inliner.result(frame, recipe.key);
-            const Expr slot =
-                writer.index("min((uint){} - (uint){}, (uint){})", {key, first_key, window});
-            inliner.accumulate(loop, vertex, recipe.merged, entry(slot, column, kernel.lane.text),
-                               inliner.results(frame, recipe.values));
-        }
-        if (mapping.lanes > 1) writer.line(writer.top(), "#pragma unroll 4");
-    });
-    if (mapping.lanes > 1) writer.barrier(writer.top());
-
-    const Expr keys =
-        writer.index("min({}, {} - {})", {window, writer.size(node.shape.rows), first_key});
-    by_lanes(zero, keys, [&](Scope* loop, const Expr& slot) {
-        for (Index column = 0; column < width; ++column) {
-            const Exprs total = inliner.variables(loop, inliner.identity(vertex));
-            Scope* const across = writer.open(loop);
-            const Expr other = writer.counter(across);
-            // Each lane starts at its own table, and so keeps to a bank of its own.
-            const std::string lane =
-                fmt::format("(({} + {}) & {})", other, kernel.lane, mapping.lanes - 1);
-            inliner.accumulate(across, vertex, recipe.merged, total,
-                               inliner.snapshots(across, entry(slot, column, lane)));
-            writer.close(across,
-                         fmt::format("for (int {0} = 0; {0} < {1}; ++{0})", other, mapping.lanes));
-            const Expr key = writer.index("{} + {}", {first_key, slot});
-            kernel.store_part(loop,
-                              kernel.part_offset(node.shape, mapping.parts, key,
-                                                 kernel.places[column].column, kernel.part),
-                              total);
-        }
-    });
-    TaskCode code{.mapping = to_string(mapping), .launches = {kernel.finish("_parts")}};
-    add_merge(code, assignment, mapping.parts);
-    return code;
 }
 
 }  // namespace yoke::algebra

@@ -126,14 +126,14 @@ Exprs Inliner::fold(VertexId vertex, const Expr& row, const Expr& column) {
         return total;
     }
     Scope* const outer = row.scope->depth > column.scope->depth ? row.scope : column.scope;
-    Scope* const loop = writer_.open(outer);
-    const Expr k = writer_.counter(loop);
-    Frame step{vertex, {row, column, k}};
-    const Expr begin = recipe.is_ragged() ? result(step, recipe.begin) : writer_.fixed(0);
-    const Expr end = recipe.is_ragged() ? result(step, recipe.end) : writer_.size(recipe.length);
+    Frame whole{vertex, {row, column}};
+    const Expr begin = recipe.is_ragged() ? result(whole, recipe.begin) : writer_.fixed(0);
+    const Expr end = recipe.is_ragged() ? result(whole, recipe.end) : writer_.size(recipe.length);
     const Exprs totals = variables(outer, identity(vertex));
-    accumulate(loop, vertex, recipe.stepped, totals, results(step, recipe.values));
-    writer_.close(loop, fmt::format("for (int {0} = {1}; {0} < {2}; ++{0})", k, begin, end));
+    writer_.repeat(outer, begin, end, 1, [&](Scope* loop, const Expr& k) {
+        Frame step{vertex, {row, column, k}};
+        accumulate(loop, vertex, recipe.stepped, totals, results(step, recipe.values));
+    });
     return snapshots(outer, totals);
 }
 

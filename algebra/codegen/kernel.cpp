@@ -54,8 +54,9 @@ std::vector<Kernel::Position> Kernel::lay_out(int along, bool has_barriers) {
     }
 
     Expr first = writer.index(fmt::format("get_global_id({})", dimension));
-    if (has_barriers || block > 1) {
-        if (group > 1) local_id[along] = writer.index(fmt::format("get_local_id({})", dimension));
+    if (group > 1 && (has_barriers || block > 1))
+        local_id[along] = writer.index(fmt::format("get_local_id({})", dimension));
+    if (mapping.tile != 0 || block > 1) {
         origin[along] =
             writer.index("({} - {}) * {}", {first, local_id[along], writer.fixed(block)});
         if (block > 1) first = writer.index("{} + {}", {origin[along], local_id[along]});
@@ -77,6 +78,12 @@ std::vector<Kernel::Position> Kernel::lay_out(int along, bool has_barriers) {
         positions.push_back(position);
     }
     return positions;
+}
+
+void Kernel::share_out(const Expr& begin, const Expr& end, const Writer::LoopBody& write_body,
+                       int unrolling) {
+    const Expr first = mapping.lanes == 1 ? begin : writer.index("{} + {}", {begin, lane});
+    writer.repeat(writer.top(), first, end, mapping.lanes, write_body, unrolling);
 }
 
 void Kernel::if_owner(const Place& place, const std::function<void(Scope*)>& write) {

@@ -11,6 +11,8 @@ struct Assignment {
     const std::vector<Profile>& profiles;
     const Machine& machine;
     const Task& task;
+
+    FoldShape loop_shape() const { return fold_shape(graph.node(task.loop), profiles[task.loop]); }
 };
 
 /// One element of a work-item. Past the result's edge it stands in for the last, and stores
@@ -32,6 +34,9 @@ class Kernel {
 public:
     Kernel(const Assignment& assignment, Shape shape, const Mapping& mapping, bool has_barriers);
 
+    /// A loop whose steps the lanes take in turn.
+    void share_out(const Expr& begin, const Expr& end, const Writer::LoopBody& write_body,
+                   int unrolling = 0);
     /// A scope that only the place's owner enters, for `write` to fill.
     void if_owner(const Place& place, const std::function<void(Scope*)>& write);
     /// Stores the task's head and side results.

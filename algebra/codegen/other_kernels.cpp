@@ -32,15 +32,15 @@ TaskCode write_marks(const Assignment& assignment) {
     if (mapping.lanes < 8) mapping = map_elements(recipe.domain, assignment.machine);
     Kernel kernel(assignment, recipe.domain, mapping, false);
     Writer& writer = kernel.writer;
-    Scope* const loop = writer.open(writer.top());
-    const Expr k = writer.counter(loop);
-    Inliner::Frame frame{head, {kernel.places[0].row, writer.fixed(0), k}};
-    writer.line(writer.top(), "if (!{}) return;", kernel.inliner.result(frame, recipe.guard));
-    const Exprs parts =
-        kernel.inliner.results(frame, {recipe.begin, recipe.end, recipe.values[0], recipe.key});
-    writer.line(loop, "if ({}) {}[{}] = 1;", parts[2], kernel.inliner.output(head, 0), parts[3]);
-    writer.close(loop, fmt::format("for (int {0} = {1} + {2}; {0} < {3}; {0} += {4})", k, parts[0],
-                                   kernel.lane, parts[1], mapping.lanes));
+    Inliner& inliner = kernel.inliner;
+    Inliner::Frame row{head, {kernel.places[0].row, writer.fixed(0)}};
+    writer.line(writer.top(), "if (!{}) return;", inliner.result(row, recipe.guard));
+    const Exprs range = inliner.results(row, {recipe.begin, recipe.end});
+    kernel.share_out(range[0], range[1], [&](Scope* loop, const Expr& k) {
+        row.indices[inner_axis] = k;
+        const Exprs entry = inliner.results(row, {recipe.values[0], recipe.key});
+        writer.line(loop, "if ({}) {}[{}] = 1;", entry[0], inliner.output(head, 0), entry[1]);
+    });
     return {.mapping = "from the frontier, " + to_string(mapping),
             .clears_result = true,
             .launches = {kernel.finish()}};
@@ -62,10 +62,10 @@ public:
           total_(inliner_.variables(writer_.top(), inliner_.identity(head_))) {}
 
     void by_one_item() {
-        repeat(begin_, end_, 1, [&](Scope* loop, const Expr& j) {
+        kernel_.share_out(begin_, end_, [&](Scope* loop, const Expr& j) {
             inliner_.accumulate(loop, head_, recipe_.merged, total_, operand(j));
             const bool is_turned = recipe_.role == Form::Role::turned_scan;
-inliner_.store(loop, head_, is_turned ? j : row_, is_turned ? row_ : j, total_);
+            inliner_.store(loop, head_, is_turned ? j : row_, is_turned ? row_ : j, total_);
         });
     }
 
@@ -85,18 +85,19 @@ inliner_.store(loop, head_, is_turned ? j : row_, is_turned ? row_ : j, total_);
                 scope, kernel_.local_element(totals, fmt::format("max({}, 0)", other)));
         };
 
-        repeat(lane, writer_.fixed(scan_block), lanes, [&](Scope* loop, const Expr& i) {
-            inliner_.assign(loop, slot(i),
-                            operand(writer_.index("min({} + {}, {} - 1)", {begin_, i, end_})));
-        });
+        kernel_.share_out(
+            writer_.fixed(0), writer_.fixed(scan_block), [&](Scope* loop, const Expr& i) {
+                inliner_.assign(loop, slot(i),
+                                operand(writer_.index("min({} + {}, {} - 1)", {begin_, i, end_})));
+            });
         writer_.barrier(writer_.top());
         const Expr first = writer_.index("{} * {}", {lane, stretch});
-        repeat(first, writer_.index("{} + {}", {first, stretch}), 1,
-               [&](Scope* loop, const Expr& i) {
-                   inliner_.accumulate(loop, head_, recipe_.merged, total_,
-                                       inliner_.snapshots(loop, slot(i)));
-                   inliner_.assign(loop, slot(i), total_);
-               });
+        const Expr last = writer_.index("{} + {}", {first, stretch});
+        writer_.repeat(writer_.top(), first, last, 1, [&](Scope* loop, const Expr& i) {
+            inliner_.accumulate(loop, head_, recipe_.merged, total_,
+                                inliner_.snapshots(loop, slot(i)));
+            inliner_.assign(loop, slot(i), total_);
+        });
         inliner_.assign(writer_.top(), kernel_.local_element(totals, lane.text), total_);
 
         Scope* const round = writer_.open(writer_.top());
@@ -111,14 +112,13 @@ inliner_.store(loop, head_, is_turned ? j : row_, is_turned ? row_ : j, total_);
                       fmt::format("for (int {0} = 1; {0} < {1}; {0} *= 2)", distance, lanes));
         writer_.barrier(writer_.top());
 
-        repeat(writer_.index("{} + {}", {begin_, lane}), end_, lanes,
-               [&](Scope* loop, const Expr& j) {
-                   const Expr i = writer_.index("{} - {}", {j, begin_});
-                   const Expr previous = writer_.index("{} / {} - 1", {i, stretch});
-                   const Exprs carry = total_of(loop, previous);
-                   inliner_.store(loop, head_, row_, j,
-                                  after(previous, carry, inliner_.snapshots(loop, slot(i))));
-               });
+        kernel_.share_out(begin_, end_, [&](Scope* loop, const Expr& j) {
+            const Expr i = writer_.index("{} - {}", {j, begin_});
+            const Expr previous = writer_.index("{} / {} - 1", {i, stretch});
+            const Exprs carry = total_of(loop, previous);
+            inliner_.store(loop, head_, row_, j,
+                           after(previous, carry, inliner_.snapshots(loop, slot(i))));
+        });
     }
 
 private:
@@ -136,15 +136,6 @@ private:
         return own;
     }
 
-    void repeat(const Expr& begin, const Expr& end, Index step,
-                const std::function<void(Scope*, const Expr&)>& write_body) {
-        Scope* const loop = writer_.open(writer_.top());
-        const Expr k = writer_.counter(loop);
-        write_body(loop, k);
-        writer_.close(
-            loop, fmt::format("for (int {0} = {1}; {0} < {2}; {0} += {3})", k, begin, end, step));
-    }
-
     Kernel& kernel_;
     Writer& writer_;
     Inliner& inliner_;
@@ -160,7 +151,7 @@ TaskCode write_scan(const Assignment& assignment) {
     const Node& node = assignment.graph.node(assignment.task.head);
     const Mapping mapping = map_scan(node, assignment.machine);
     const auto [lines, length] = node.recipe.domain;
-const Shape blocks{lines, blas::divided_up(length, scan_block)};
+    const Shape blocks{lines, blas::divided_up(length, scan_block)};
     Kernel kernel(assignment, blocks, mapping, mapping.lanes > 1);
     BlockScan scan(kernel);
     mapping.lanes > 1 ? scan.by_group() : scan.by_one_item();
@@ -184,8 +175,8 @@ TaskCode write_sort(const Assignment& assignment) {
         for (const int field : {0, 1})
             launch.bindings.push_back({Binding::Source::buffer, vertex, field});
     }
-    for (const Index size : {rows, length, run, piece}) {
-        if (size == 0) break;
+    for (const Index size :
+         run == 0 ? std::vector{rows, length} : std::vector{rows, length, run, piece}) {
         launch.bindings.push_back({Binding::Source::size, no_vertex, size});
     }
     const Index pieces = blas::divided_up(length, piece);

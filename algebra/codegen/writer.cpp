@@ -102,6 +102,15 @@ void Writer::close(Scope* scope, const std::string& header) {
     add_line(scope->outer, "}");
 }
 
+void Writer::repeat(Scope* outer, const Expr& begin, const Expr& end, Index step,
+                    const LoopBody& write_body, int unrolling) {
+    Scope* const loop = open(outer);
+    const Expr k = counter(loop);
+    write_body(loop, k);
+    if (unrolling != 0) line(outer, "#pragma unroll {}", unrolling);
+    close(loop, fmt::format("for (int {0} = {1}; {0} < {2}; {0} += {3})", k, begin, end, step));
+}
+
 Expr Writer::compute(Type type, std::string_view format, const Exprs& operands) {
     Scope* scope = top();
     fmt::dynamic_format_arg_store<fmt::format_context> names;

@@ -43,6 +43,10 @@ public:
     Scope* open(Scope* outer) { return &scopes_.emplace_back(Scope{outer, outer->depth + 1}); }
     void close(Scope* scope, const std::string& header);
 
+    using LoopBody = std::function<void(Scope* loop, const Expr& counter)>;
+    void repeat(Scope* outer, const Expr& begin, const Expr& end, Index step,
+                const LoopBody& write_body, int unrolling = 0);
+
     template <class... Parts>
     void line(Scope* scope, fmt::format_string<const Parts&...> format, const Parts&... parts) {
         add_line(scope, fmt::format(format, parts...));

@@ -72,9 +72,14 @@ struct Form {
     Id key = absent;
     Id guard = absent;
 
-    enum class Role : std::uint32_t { other, view, transpose, dense_product, sparse_product,
- turned_scan, ///< One that is stored transposed.
-};
+    enum class Role : std::uint32_t {
+        other,
+        view,
+        transpose,
+        dense_product,
+        sparse_product,
+        turned_scan,  ///< One that is stored transposed.
+    };
     Role role = Role::other;
     std::uint32_t factor = 0;  ///< Which input is the right factor of such a plain product.
 };

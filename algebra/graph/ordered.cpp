@@ -34,7 +34,8 @@ Array scan_blocks(const Array& array, const Reducer& reducer, bool is_turned) {
     Trace trace("scan", array->shape);
     if (!is_turned) return trace.finish(Kind::scan, array->shape, trace.load(array), &reducer);
     trace.recipe().role = Form::Role::turned_scan;
-    return untyped::transposed(trace.finish(Kind::scan, {columns, rows}, trace.load(array), &reducer));
+    return untyped::transposed(
+        trace.finish(Kind::scan, {columns, rows}, trace.load(array), &reducer));
 }
 
 /// The last element of each block but the last.
@@ -131,7 +132,7 @@ Array reduce_sorted(const Array& keys, Index key_count, const Array& values,
     trace.recipe().begin = trace.id_of(trace.load(starts, trace.row(), zero)[0]);
     trace.recipe().end = trace.id_of(trace.load(starts, next, zero)[0]);
     trace.recipe().longest = keys->shape.rows;
-const Term row = trace.load(order, trace.inner(), zero)[0];
+    const Term row = trace.load(order, trace.inner(), zero)[0];
     return trace.finish_fold(blas::divided_up(keys->shape.rows, key_count),
                              trace.load(values, row, trace.column()), reducer);
 }
@@ -142,7 +143,8 @@ namespace untyped {
 
 Array scan(const Array& array, Each each, const Reducer& reducer, bool is_exclusive) {
     return by_lines("scan", array, each, [&](const Array& rows) {
-        const Array inclusive = scan_rows(rows, reducer, each == Each::column && rows->shape.rows >= min_turned_lines);
+        const Array inclusive =
+            scan_rows(rows, reducer, each == Each::column && rows->shape.rows >= min_turned_lines);
         return is_exclusive ? shifted_right(inclusive, reducer) : inclusive;
     });
 }

@@ -241,9 +241,9 @@ private:
         const Profile& profile = profiles_[id];
         const double sweeps = std::min(count / size, passes);
         const bool is_strided = profile.contiguous[row_axis] > 0 &&
- demands_[id].uses[0].column == symbol(TaskIndex::column);
-const double operations = profile.operations + (is_strided ? strided_load_operations : 0);
-const double recomputing = count * operations * machine_.operation_cost() +
+                                demands_[id].uses[0].column == symbol(TaskIndex::column);
+        const double operations = profile.operations + (is_strided ? strided_load_operations : 0);
+        const double recomputing = count * operations * machine_.operation_cost() +
                                    sweeps * profile.source_bytes * machine_.byte_cost();
         // Members that use an element many times mostly need each other's.
         const double transfers = count > 2 * passes * size ? machine_.sharing_cost() : 0;

@@ -30,4 +30,5 @@ yoke_pkg_config(yoke-blas "Yoke's BLAS: the C++ API" [[-I${includedir}]] -lOpenC
 yoke_pkg_config(yoke-clblast "Yoke's BLAS: CLBlast's C API"
                 [[-I${includedir} -I${includedir}/yoke/clblast]] -lOpenCL)
 yoke_pkg_config(yoke-sparse "Yoke's sparse matrices" [[-I${includedir}]] "-lyoke-blas -lOpenCL")
+yoke_pkg_config(yoke-algebra "Yoke's matrix expressions" [[-I${includedir}]] "")
 yoke_pkg_config(yoke-netlib "Yoke's BLAS: CBLAS and Fortran on host arrays" "" "")

@@ -14,9 +14,12 @@ add_test(NAME algebra_graphs
             "${PROJECT_SOURCE_DIR}/examples/algebra/roads.mtx")
 add_test(NAME algebra_points
     COMMAND yoke-cli run --members cpu,cpu,cpu --policy static -- $<TARGET_FILE:example_points>)
+add_test(NAME algebra_pocl COMMAND example_points)
 add_test(NAME algebra_bench
     COMMAND yoke-cli run --members cpu -- $<TARGET_FILE:yoke-algebra-bench> --size test --repeats 1)
 set_tests_properties(algebra_engine algebra_split algebra_graphs algebra_points algebra_bench
     PROPERTIES ENVIRONMENT "${numerics_environment}")
 # The first leaves most kernels in the cache.
 set_tests_properties(algebra_split PROPERTIES DEPENDS algebra_engine)
+set_tests_properties(algebra_pocl PROPERTIES
+    ENVIRONMENT "${numerics_environment};OCL_ICD_VENDORS=libpocl.so.2")

@@ -103,7 +103,9 @@ TEST_P(Mappings, ScansKeepTheOrderOfTheirOperands) {
 
 TEST_P(Mappings, ColumnsAreScannedSideBySide) {
     const Table a = random_table({2100, 70}, 18);
-    expect(scan_columns(upload<int>(a), plus, Scan::exclusive), transposed(scan_rows(transposed(a), serial::plus, true)), "an item each", "an item each");
+    expect(scan_columns(upload<int>(a), plus, Scan::exclusive),
+           transposed(scan_rows(transposed(a), serial::plus, true)), "an item each",
+           "an item each");
 }
 
 TEST_P(Mappings, SortsAreStable) {

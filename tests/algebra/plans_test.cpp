@@ -1,5 +1,6 @@
 // What is fused, stored, shared and reused.
 
+#include <algorithm>
 #include <thread>
 
 #include "examples/algebra/bfs.hpp"

@@ -1,6 +1,7 @@
 // Seeded random expressions. Their numbers stay small and whole, so every order of work gives the
 // same bits. FIRST_SEED and SEEDS choose others.
 
+#include <algorithm>
 #include <cmath>
 #include <map>
 #include <random>

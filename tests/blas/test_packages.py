@@ -7,6 +7,7 @@ from places import BUILD, CLBLAST, HERE, ONE_MEMBER, ProgramTest
 
 OUTSIDE = HERE / "outside"
 OUTPUTS = {
+    "algebra.cpp": "14\n",
     "blas.cpp": "3 6 x\n",
     "clblast.c": "10 22 22 50, -5 10, -7 16, 4600\n",
     "netlib.c": "10\n",
@@ -20,7 +21,7 @@ class Packages(ProgramTest):
         prefix = self.folder / "prefix"
         for folder in ("include", "lib/cmake", "lib/pkgconfig", "lib/yoke/clblast"):
             shutil.copytree(BUILD / folder, prefix / folder, symlinks=True)
-        for name in ("blas", "clblast", "netlib", "sparse"):
+        for name in ("algebra", "blas", "clblast", "netlib", "sparse"):
             for library in BUILD.glob(f"lib/libyoke-{name}*"):
                 shutil.copy(library, prefix / "lib", follow_symlinks=False)
         for file in [*prefix.glob("lib/cmake/*/*"), *prefix.glob("lib/pkgconfig/*")]:
