@@ -105,6 +105,12 @@ void require_one_element(const Array& array) {
     if (array->shape != Shape{1, 1}) refuse_shapes("value", array->shape, {1, 1});
 }
 
+void require_columns(const char* operation, const Array& a, const Array& b) {
+    if (a->shape.columns == 1 && b->shape.columns == 1) return;
+    refuse(operation, fmt::format("the shapes {} and {} are not both columns", to_string(a->shape),
+                                  to_string(b->shape)));
+}
+
 Array generate(Shape shape, const Function& of_indices) {
     Trace trace("generate", shape);
     return trace.finish_map(of_indices({trace.row(), trace.column()}));

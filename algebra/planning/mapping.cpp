@@ -15,6 +15,8 @@ using blas::rounded_up;
 
 constexpr Index max_parts = 4096;
 constexpr Index warp = 32;
+/// In a step. With more, the operands of several elements would not fit in registers.
+constexpr double max_blocked_operations = 100;
 
 Index power_up(Index count) {
     return std::bit_ceil<std::uint64_t>(count);
@@ -107,6 +109,8 @@ Mapping map_serial(const FoldShape& fold, const Machine& machine) {
     if (machine.is_gpu && has_room && is_all_pairs && fold.length >= 256 && rows * columns >= 256) {
         mapping.block[0] = fold.element_bytes <= 32 ? 2 : 1;
         mapping.tile = mapping.group[0];
+    } else if (machine.is_gpu && is_light && fold.shares_loads && (rows == 1 || columns == 1)) {
+        mapping.block[0] = power_down(std::min<Index>(rows * columns / machine.busy_items(), 4));
     }
     return mapping;
 }
@@ -115,8 +119,11 @@ Mapping map_serial(const FoldShape& fold, const Machine& machine) {
 
 FoldShape fold_shape(const Node& node, const Profile& profile) {
     const Recipe& recipe = node.recipe;
+    const Axis along = node.shape.columns == 1 ? row_axis : column_axis;
+    const bool shares_loads = profile.shared_loads[along] >= recipe.length &&
+                              profile.operations <= max_blocked_operations * recipe.length;
     return {node.shape,         recipe.length,        recipe.longest,
-            recipe.is_ragged(), node.element_bytes(), profile.contiguous};
+            recipe.is_ragged(), node.element_bytes(), profile.contiguous, shares_loads};
 }
 
 bool has_parts_inmost(Shape result) {

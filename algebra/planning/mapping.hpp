@@ -27,6 +27,8 @@ struct FoldShape {
     bool is_ragged = false;
     Index element_bytes = 4;
     std::array<double, 3> contiguous{};  ///< As in Profile.
+    /// Whether each step is short, and loads something that all of a line of results need.
+    bool shares_loads = false;
 };
 
 FoldShape fold_shape(const Node& node, const Profile& profile);

@@ -52,6 +52,12 @@ bool is_likely_fused(const Node& input, double evaluations) {
     return (recipe.kind == Kind::map || is_short) && evaluations <= 2.0 * input.shape.size();
 }
 
+/// The loads for an element of `source` that stay the same while its row or column changes.
+double shared_loads(const Profile& source, bool row_changes, bool column_changes) {
+    if (row_changes == column_changes) return row_changes ? 0 : source.loads;
+    return source.shared_loads[row_changes ? row_axis : column_axis];
+}
+
 Profile profile_of(const Graph& graph, VertexId id, const std::vector<Profile>& earlier) {
     const Recipe& recipe = graph.recipe(id);
     const std::vector<bool> is_live = live_instructions(recipe);
@@ -60,7 +66,7 @@ Profile profile_of(const Graph& graph, VertexId id, const std::vector<Profile>& 
         return (used & only(inner_axis)) != 0 ? static_cast<double>(recipe.length) : 1.0;
     };
     const bool is_view = recipe.role == Form::Role::view;
-    Profile found{.operations = 0};
+    Profile found{.operations = 0, .loads = 0};
     for (std::size_t place = 0; place < recipe.code.size(); ++place) {
         const Instruction& instruction = recipe.code[place];
         if (!is_live[place] || instruction.op < Op::load) continue;
@@ -88,6 +94,12 @@ Profile profile_of(const Graph& graph, VertexId id, const std::vector<Profile>& 
         const Profile& source =
             is_likely_fused(input, evaluations) ? earlier[access.input] : stored;
         found.operations += source.operations * repeats(access.axes);
+        found.loads += source.loads * repeats(access.axes);
+        for (const Axis axis : {row_axis, column_axis}) {
+            found.shared_loads[axis] += repeats(access.axes) *
+                shared_loads(source, (axes[access.row] & only(axis)) != 0,
+                             (axes[access.column] & only(axis)) != 0);
+        }
         if (std::ranges::count(counted, access.input) != 0) continue;
         counted.push_back(access.input);
         found.source_bytes += source.source_bytes;

@@ -32,6 +32,9 @@ struct Profile {
     double source_bytes = 0;
     /// The bytes of stored matrices whose neighbours in memory lie along each Axis.
     std::array<double, 3> contiguous{};
+    double loads = 1;  ///< For an element.
+    /// Those of them that are the same for every row, and for every column.
+    std::array<double, 2> shared_loads{};
 };
 
 std::vector<Profile> profile(const Graph& graph);

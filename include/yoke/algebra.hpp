@@ -39,6 +39,7 @@ Scalar<T> sum(const Kind<T>& a) {
 template <class A, class B>
 auto reduce_pairs(const Vector<A>& a, const Vector<B>& b, const auto& monoid,
                   const auto& function) {
+    untyped::require_columns("reduce_pairs", a.array(), b.array());
     return reduce_rows(zip(a, b.transposed(), function), monoid);
 }
 

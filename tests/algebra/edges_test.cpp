@@ -96,9 +96,18 @@ TEST(Elements, IntegersNeverTrap) {
                   {0, 0, -4, 13}, {-3, -1, 1, 5}, {least, 0, least / 2, 1}, {-5, 0, 2, 5}}));
     EXPECT_EQ(cast<int>(Vector<float>(Floats{nan, inf, -1e20F, -2.9F})).read(),
               (Ints{0, infinity<int>, least, -2}));
-    EXPECT_EQ(product(Matrix<int>(1, 2, Ints{infinity<int>, 3}), Vector<int>(Ints{1, 4}), min_plus)
-                  .value(),
-              7);
+}
+
+TEST(Numbers, AnIntegersInfinityStaysOneInASumOfAnyType) {
+    const auto length = [](auto a, auto b, const auto& semiring) {
+        return product(filled(1, 1, a), filled(1, 1, b), semiring).value();
+    };
+    constexpr int least = std::numeric_limits<int>::min();
+    EXPECT_EQ(length(3, 4, min_plus), 7);
+    EXPECT_EQ(length(1, infinity<int>, min_plus), infinity<int>);
+    EXPECT_EQ(length(infinity<int>, Index{-1}, min_plus), infinity<Index>);
+    EXPECT_EQ(length(least, 1.0F, max_plus), -inf);
+    EXPECT_EQ(length(0U, 4U, max_plus), 4U);
 }
 
 TEST(Numbers, NanAndTiesHaveFixedAnswers) {
@@ -236,6 +245,8 @@ TEST(Mistakes, AreRefusedWhereTheyAreWrittenWithBothShapes) {
                    "reduce_by_key: 3x1 keys do not match 5x2 values");
     EXPECT_REFUSED(fixed_point(a, [&](auto, int) { return b; }),
                    "fixed_point: a step has turned a 3x4 matrix into 5x2");
+    EXPECT_REFUSED(reduce_pairs(a.column(0), a.row(0), plus, std::plus<>()),
+                   "reduce_pairs: the shapes 3x1 and 1x4 are not both columns");
     EXPECT_REFUSED(a.value(), "value: the shapes 3x4 and 1x1 do not match");
 }
 

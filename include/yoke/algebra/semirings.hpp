@@ -53,13 +53,20 @@ struct Multiply {
 /// A sum in which an integer's stand-in for an infinity stays one.
 template <bool is_positive>
 struct AddLengths {
-    auto operator()(auto a, auto b) const {
-        using T = number_t<decltype(a + b)>;
-        if constexpr (std::is_floating_point_v<T>) {
-            return a + b;
+    auto operator()(auto a, auto b) const { return absorbed(a, absorbed(b, a + b)); }
+
+    template <class T>
+    static constexpr T far = is_positive                 ? infinity<T>
+                             : std::is_floating_point_v<T> ? -infinity<T>
+                                                         : std::numeric_limits<T>::lowest();
+
+    /// An unsigned type's least value is a length like any other.
+    template <class T, class Sum>
+    static Value<Sum> absorbed(Value<T> length, Value<Sum> sum) {
+        if constexpr (std::is_floating_point_v<T> || far<T> == 0 || std::is_same_v<T, bool>) {
+            return sum;
         } else {
-            const auto far = literal(is_positive ? infinity<T> : std::numeric_limits<T>::lowest());
-            return select(a == far || b == far, far, a + b);
+            return select(length == literal(far<T>), literal(far<Sum>), sum);
         }
     }
 };

@@ -118,6 +118,7 @@ YOKE_ALGEBRA_API Shape shape_of(const Array& array);
 YOKE_ALGEBRA_API Array upload(Shape shape, const Layout& layout, const void* elements, Index count);
 YOKE_ALGEBRA_API void download(const Array& array, const Layout& layout, void* elements);
 YOKE_ALGEBRA_API void require_one_element(const Array& array);
+YOKE_ALGEBRA_API void require_columns(const char* operation, const Array& a, const Array& b);
 
 YOKE_ALGEBRA_API Array generate(Shape shape, const Function& of_indices);
 YOKE_ALGEBRA_API Array zip(const char* name, std::span<const Array> arrays, const Function& of_all);
