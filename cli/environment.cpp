@@ -44,7 +44,7 @@ Variables platform_variables(Variables from_flags, const runtime::Settings& sett
     if (!settings.policy_choice.parameters.file.empty())
         variables["YOKE_POLICY"] = settings.policy_choice.text;
     if (!settings.trace_file.empty()) variables["YOKE_TRACE"] = settings.trace_file;
-    if (variables.contains("YOKE_CACHE_DIR")) variables["YOKE_CACHE_DIR"] = settings.cache_folder;
+    if (variables.contains("YOKE_CACHE_DIR")) variables["YOKE_CACHE_DIR"] = settings.cache.folder;
     if (const char* file = std::getenv("YOKE_DIRECTIVES"); file != nullptr && *file != '\0') {
         variables["YOKE_DIRECTIVES"] = fs::absolute(file);
     }

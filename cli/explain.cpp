@@ -184,7 +184,8 @@ void print_passes(const NativeBuild& build) {
 void explain(const ExplainRequest& request, const runtime::Settings& settings) {
     const DeviceDialect dialect{runtime::language_led_by(runtime::engine_profile()).all_names()};
     const CompilerClient client(find_platform_library().parent_path() / "yoke/yoke-compile",
-                                settings.cache_folder, dialect, settings.directives);
+                                settings.cache, dialect, settings.directives,
+                                settings.compile_limits);
 
     const std::string source = read_source(request.file);
     std::string folder = std::filesystem::absolute(request.file).parent_path();

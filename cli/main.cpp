@@ -2,6 +2,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "cli/cache.hpp"
 #include "cli/compare/compare.hpp"
 #include "cli/devices.hpp"
 #include "cli/environment.hpp"
@@ -132,7 +133,12 @@ int run_yoke(std::span<char*> arguments) {
         add_command(app, "env", "Print the same set-up as shell export lines", from_flags);
     CLI::App& devices =
         add_command(app, "devices", "List the devices found, and which are members", from_flags);
-    const CLI::Option& as_json = *devices.add_flag("--json")->description("Print JSON");
+    CLI::App& cache = add_command(app, "cache", "Show the cache, or empty it", from_flags);
+    std::string cache_action;
+    cache.add_option("ACTION", cache_action, "clear removes every entry")
+        ->check(CLI::IsMember({"clear"}));
+    bool as_json = false;
+    for (CLI::App* command : {&devices, &cache}) command->add_flag("--json", as_json, "Print JSON");
 
     CLI::App& explanation = add_command(
         app, "explain",
@@ -196,7 +202,11 @@ int run_yoke(std::span<char*> arguments) {
     } else if (simulation.parsed()) {
         simulate(simulate_request);
     } else if (devices.parsed()) {
-        list_devices(adopt_settings(from_flags), as_json.count() > 0);
+        list_devices(adopt_settings(from_flags), as_json);
+    } else if (cache_action == "clear") {
+        clear_cache(adopt_settings(from_flags).cache);
+    } else if (cache.parsed()) {
+        show_cache(adopt_settings(from_flags).cache, as_json);
     } else {
         fmt::print(stderr, "{}", app.help());
         return usage_status;

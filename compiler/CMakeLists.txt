@@ -54,6 +54,7 @@ add_executable(yoke-compile
     frontend/recording_files.cpp
     frontend/source_writer.cpp
     frontend/window_kernel.cpp
+    keep_limits.cpp
     link/bindings.cpp
     link/join_units.cpp
     link/link_program.cpp

@@ -2,10 +2,8 @@
 
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/Module.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <utility>
@@ -20,22 +18,14 @@
 #include "compiler/frontend/clang_session.hpp"
 #include "compiler/frontend/directives.hpp"
 #include "compiler/frontend/window_kernel.hpp"
+#include "compiler/keep_limits.hpp"
 #include "compiler/link/link_program.hpp"
 
 namespace yoke::compiler {
 namespace {
 
-constexpr unsigned max_seconds = 300;
-constexpr rlim_t max_memory_bytes = rlim_t{8} << 30;
 /// Clang recurses over expressions, and generated kernels have very long ones.
 constexpr unsigned stack_bytes = 256U << 20;
-
-void lower_limit(int resource, rlim_t value) {
-    rlimit limit{};
-    if (getrlimit(resource, &limit) != 0) return;
-    limit.rlim_cur = std::min(limit.rlim_cur, value);
-    setrlimit(resource, &limit);
-}
 
 Reply analyse(const Request& request) {
     const BuildOptions options = parse_build_options(request.options);
@@ -95,13 +85,13 @@ int serve() {
 
 int main(int count, char** arguments) {
     using namespace yoke::compiler;
-    if (count != 2 || arguments[1] != protocol_argument) {
+    if (count != 4 || arguments[1] != protocol_argument) {
         std::fputs("yoke-compile is run by the libyoke.so that it was built with.\n", stderr);
         return EXIT_FAILURE;
     }
-    alarm(max_seconds);
-    lower_limit(RLIMIT_DATA, max_memory_bytes);
-    lower_limit(RLIMIT_CORE, 0);
+    keep_limits({static_cast<unsigned>(std::strtoul(arguments[2], nullptr, 10)),
+                 std::strtoull(arguments[3], nullptr, 10)},
+                stack_bytes);
     // The client waits for the exit, so LLVM's static destructors are skipped.
     llvm::thread(std::optional(stack_bytes), [] { _exit(serve()); }).join();
 }

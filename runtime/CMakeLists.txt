@@ -7,7 +7,7 @@ yoke_library(yoke_support
     SOURCES support/error.cpp support/host_copier.cpp support/host_memory.cpp support/log.cpp
             support/directive_file.cpp support/member_list.cpp support/process.cpp
             support/settings.cpp support/signal_handlers.cpp support/page_toucher.cpp
-            support/emulation.cpp support/trace_file.cpp
+            support/emulation.cpp support/quantity.cpp support/trace_file.cpp
             support/policy_choice.cpp support/vendor_list.cpp support/worker_pool.cpp
     USES yoke_opencl_headers yoke_abseil_headers yoke_native yoke_scheduler fmt::fmt TBB::tbb
          Threads::Threads)

@@ -1,4 +1,4 @@
 yoke_library(yoke_compiler_client
-    SOURCES cache_folder.cpp child_process.cpp compiler_client.cpp file_snapshot.cpp protocol.cpp
-            reply_cache.cpp windows.cpp
+    SOURCES cache_folder.cpp child.cpp child_process.cpp compiler_client.cpp file_snapshot.cpp
+            protocol.cpp reply_cache.cpp sealed_file.cpp windows.cpp
     USES yoke_native yoke_summary yoke_xxhash)

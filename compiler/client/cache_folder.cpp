@@ -3,26 +3,46 @@
 #include <sys/stat.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdio>
-#include <cstdlib>
-#include <vector>
+#include <chrono>
+#include <system_error>
 
 #include "compiler/client/descriptor.hpp"
 #include "compiler/client/file_snapshot.hpp"
+#include "compiler/client/sealed_file.hpp"
 
 namespace yoke::compiler {
 namespace {
 
 namespace fs = std::filesystem;
+using File = CacheFolder::File;
 
 /// A key's first digit picks a subfolder, so that trimming lists only part of the cache.
-constexpr std::uint64_t shard_count = 16;
+constexpr std::string_view shard_names = "0123456789abcdef";
+constexpr std::size_t key_digits = 32;
+/// Room for an entry's first line.
+constexpr std::uint64_t seal_bytes = 128;
+constexpr mode_t file_mode = S_IRUSR | S_IWUSR;
+/// A draft this old was left by a writer that was killed. An entry this old is stamped on a hit.
+constexpr std::int64_t stale_ns = std::chrono::nanoseconds(std::chrono::hours(1)).count();
 
-bool is_private(const fs::path& folder) {
+std::int64_t now_ns() {
+    return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+std::int64_t used_ns(const struct stat& status) {
+    return status.st_mtim.tv_sec * std::int64_t{1'000'000'000} + status.st_mtim.tv_nsec;
+}
+
+/// Null if nobody else can change it.
+const char* exposure_of(const struct stat& status) {
+    if (status.st_uid != geteuid()) return "another user owns it; choose another YOKE_CACHE_DIR";
+    if ((status.st_mode & (S_IWGRP | S_IWOTH)) == 0) return nullptr;
+    return "others can write to it; run chmod go-w on it, and then yoke cache clear";
+}
+
+bool is_private_folder(const fs::path& folder) {
     struct stat status {};
-    return stat(folder.c_str(), &status) == 0 && status.st_uid == geteuid() &&
-           (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
+    return stat(folder.c_str(), &status) == 0 && !exposure_of(status);
 }
 
 void make_private_folders(const fs::path& folder) {
@@ -30,75 +50,119 @@ void make_private_folders(const fs::path& folder) {
     for (const fs::path& part : folder) mkdir((prefix /= part).c_str(), S_IRWXU);
 }
 
-bool write_all(const Descriptor& file, std::string_view bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = write(file.get(), bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) return false;
-        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
-    return true;
+/// A key, or a key and a draft's ending.
+bool is_own_name(std::string_view name) {
+    return std::min(name.find_first_not_of(shard_names), name.size()) == key_digits &&
+           (name.size() == key_digits || name[key_digits] == '.');
 }
 
-/// Removes the oldest files other than `keep` until the rest fit.
-void trim(const fs::path& shard, std::uint64_t capacity_bytes, const fs::path& keep) {
-    struct Entry {
-        std::pair<time_t, long> written;
-        std::uint64_t size_bytes;
-        fs::path path;
-    };
-    std::vector<Entry> entries;
-    std::uint64_t total_bytes = 0;
+void add_files(const fs::path& shard, std::vector<File>& files) {
     std::error_code error;
     for (fs::directory_iterator file(shard, error), end; file != end; file.increment(error)) {
         struct stat status {};
-        if (stat(file->path().c_str(), &status) != 0) continue;
-        const auto size = static_cast<std::uint64_t>(status.st_size);
-        total_bytes += size;
-        entries.push_back({{status.st_mtim.tv_sec, status.st_mtim.tv_nsec}, size, file->path()});
+        if (is_own_name(file->path().filename().native()) &&
+            lstat(file->path().c_str(), &status) == 0) {
+            files.push_back({*file, static_cast<std::uint64_t>(status.st_size), used_ns(status)});
+        }
     }
-    std::ranges::sort(entries, {}, &Entry::written);
-    for (const Entry& entry : entries) {
-        if (total_bytes <= capacity_bytes) break;
-        if (entry.path != keep && fs::remove(entry.path, error)) total_bytes -= entry.size_bytes;
+}
+
+/// Removes abandoned drafts, and then the files longest unused, but not `keep`, until the rest fit.
+void trim(const fs::path& shard, std::uint64_t capacity_bytes, const fs::path& keep) {
+    std::vector<File> files;
+    add_files(shard, files);
+    std::uint64_t total_bytes = 0;
+    for (File& file : files) {
+        total_bytes += file.size_bytes;
+        if (file.path.has_extension() && now_ns() - file.used_ns > stale_ns) file.used_ns = 0;
+    }
+    std::ranges::sort(files, {}, &File::used_ns);
+    for (const File& file : files) {
+        if (total_bytes <= capacity_bytes && file.used_ns > 0) break;
+        if (file.path == keep) continue;
+        unlink(file.path.c_str());  // It fails if another process was quicker.
+        total_bytes -= file.size_bytes;
     }
 }
 
 }  // namespace
 
-CacheFolder::CacheFolder(fs::path root, std::string_view format, std::uint64_t capacity_bytes)
-    : root_(std::move(root)), format_(format), capacity_bytes_(capacity_bytes) {}
+std::string cache_refusal(const Cache& cache) {
+    if (cache.folder.empty() || cache.capacity_bytes == 0) return {};
+    std::vector<fs::path> folders{cache.folder};
+    for (const CacheSection& section : cache_sections)
+        folders.push_back(cache.folder / section.name);
+    for (const fs::path& folder : folders) {
+        struct stat status {};
+        if (stat(folder.c_str(), &status) != 0) continue;
+        const char* cause = S_ISDIR(status.st_mode) ? exposure_of(status) : "it is not a folder";
+        if (cause) return "the cache " + folder.string() + " is not used, since " + cause;
+    }
+    return {};
+}
+
+std::string cache_write_failure(const Cache& cache) {
+    if (cache.folder.empty() || cache.capacity_bytes == 0) return {};
+    make_private_folders(cache.folder);
+    const fs::path trial = cache.folder / ("trial-" + std::to_string(getpid()));
+    const int error = write_sealed(trial, "trial", {}, file_mode);
+    if (error != 0) {
+        return "nothing can be stored in the cache " + cache.folder.string() + ": " +
+               std::generic_category().message(error);
+    }
+    unlink(trial.c_str());
+    return {};
+}
+
+CacheFolder::CacheFolder(const Cache& cache, const CacheSection& section, std::string_view format)
+    : root_(cache.folder),
+      section_(cache.folder / section.name),
+      format_(format),
+      capacity_bytes_(cache.folder.empty() ? 0
+                                           : cache.capacity_bytes / 32 * section.thirty_seconds) {}
 
 fs::path CacheFolder::entry_path(const std::string& key) const {
-    return root_ / key.substr(0, 1) / key;
+    return section_ / key.substr(0, 1) / key;
 }
 
-/// An entry's first line. It ties the rest to the format and to the entry's own name.
-std::string CacheFolder::seal(const std::string& key, std::string_view body) const {
-    return format_ + ' ' + key + ' ' + content_hash(body) + '\n';
+bool CacheFolder::is_private() const {
+    return is_private_folder(root_) && is_private_folder(section_);
 }
 
-std::optional<std::string> CacheFolder::find(const std::string& key, std::size_t max_bytes) const {
-    if (!is_private(root_)) return std::nullopt;
-    std::string entry = take_snapshot(entry_path(key), max_bytes).contents;
-    const std::size_t body_start = entry.find('\n') + 1;
-    if (!entry.starts_with(seal(key, std::string_view(entry).substr(body_start))))
+std::optional<std::string> CacheFolder::find(const std::string& key) const {
+    if (capacity_bytes_ == 0 || !is_private()) return std::nullopt;
+    // The file is judged once it is open, so that nobody can swap it in between.
+    const Descriptor file(
+        open(entry_path(key).c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOFOLLOW));
+    struct stat status {};
+    if (!file || fstat(file.get(), &status) != 0 || !S_ISREG(status.st_mode) ||
+        exposure_of(status) ||
+        static_cast<std::uint64_t>(status.st_size) > capacity_bytes_ / shard_names.size()) {
         return std::nullopt;
-    return std::move(entry.erase(0, body_start));
+    }
+    if (now_ns() - used_ns(status) > stale_ns) futimens(file.get(), nullptr);
+    return unsealed(read_snapshot(file.get(), status.st_size).contents, format_ + ' ' + key);
 }
 
 void CacheFolder::store(const std::string& key, std::string_view body) const {
+    const std::uint64_t shard_bytes = capacity_bytes_ / shard_names.size();
+    if (body.size() + seal_bytes > shard_bytes) return;
     make_private_folders(root_);
-    if (!is_private(root_)) return;
+    if (is_private_folder(root_)) mkdir(section_.c_str(), S_IRWXU);
+    if (!is_private()) return;
     const fs::path path = entry_path(key);
-    mkdir(path.parent_path().c_str(), S_IRWXU);
+    const fs::path shard = path.parent_path();
+    mkdir(shard.c_str(), S_IRWXU);
+    if (!is_private_folder(shard)) return;
+    write_sealed(path, format_ + ' ' + key, body, file_mode);
+    trim(shard, shard_bytes, path);
+}
 
-    std::string draft = path.string() + ".XXXXXX";
-    const Descriptor file(mkostemp(draft.data(), O_CLOEXEC));
-    if (!file) return;
-    // No fsync: the checksum exposes an entry that a power cut left incomplete.
-    const bool written = write_all(file, seal(key, body)) && write_all(file, body);
-    if (!written || std::rename(draft.c_str(), path.c_str()) != 0) unlink(draft.c_str());
-    trim(path.parent_path(), capacity_bytes_ / shard_count, path);
+std::vector<File> CacheFolder::files() const {
+    std::vector<File> files;
+    if (root_.empty()) return files;
+    for (const char name : shard_names) add_files(section_ / std::string(1, name), files);
+    return files;
 }
 
 }  // namespace yoke::compiler

@@ -4,6 +4,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "compiler/client/limits.hpp"
 #include "compiler/client/protocol.hpp"
 
 namespace yoke::compiler {
@@ -13,8 +14,9 @@ struct CompilerFailure : std::runtime_error {
     using std::runtime_error::runtime_error;
 };
 
-/// Starts `executable`, hands it one encoded request and waits for it to end. Assumes nothing about
-/// the application's signal handling or descriptors, and changes neither. Throws CompilerFailure.
-Reply run_compiler(const std::filesystem::path& executable, std::string_view request);
+/// Starts `executable`, hands it one encoded request and waits for it to end. Throws
+/// CompilerFailure.
+Reply run_compiler(const std::filesystem::path& executable, const CompileLimits& limits,
+                   std::string_view request);
 
 }  // namespace yoke::compiler

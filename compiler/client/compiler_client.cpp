@@ -26,24 +26,6 @@ std::string key_of(const fs::path& executable, const std::string& message) {
     return content_hash(content_hash(message) + build_identity(executable));
 }
 
-/// The answer to `request`, from the cache if possible, as read by `parse`. Throws CompilerFailure.
-auto ask(const fs::path& executable, const ReplyCache& cache, const Request& request,
-         const auto& parse) {
-    const std::string message = wire::encode(request);
-    const std::string key = key_of(executable, message);
-    if (const std::optional<Reply> cached = cache.find(key)) {
-        if (auto answer = parse(cached->answer)) return std::move(*answer);
-    }
-    const Reply reply = run_compiler(executable, message);
-    auto answer = parse(reply.answer);
-    if (!answer) {
-        throw CompilerFailure("the compiler " + executable.string() +
-                              " belongs to another version of Yoke");
-    }
-    if (reply.repeatable) cache.store(key, reply);
-    return std::move(*answer);
-}
-
 std::size_t text_bytes(const Request& request) {
     std::size_t total = request.source.size() + request.options.size();
     for (const EmbeddedHeader& header : request.headers) total += header.source.size();
@@ -51,9 +33,35 @@ std::size_t text_bytes(const Request& request) {
     return total;
 }
 
-/// `Answer` is CompiledProgram or Translation. Any failure is in its log.
+}  // namespace
+
+CompilerClient::CompilerClient(fs::path executable, Cache cache, DeviceDialect dialect,
+                               std::vector<Directive> directives, CompileLimits limits)
+    : executable_(std::move(executable)),
+      cache_(std::move(cache)),
+      dialect_(std::move(dialect)),
+      directives_(std::move(directives)),
+      limits_(limits) {}
+
+auto CompilerClient::ask(const Request& request, const auto& parse) const {
+    const ReplyCache cache(cache_);
+    const std::string message = wire::encode(request);
+    const std::string key = key_of(executable_, message);
+    if (const std::optional<Reply> cached = cache.find(key)) {
+        if (auto answer = parse(cached->answer)) return std::move(*answer);
+    }
+    const Reply reply = run_compiler(executable_, limits_, message);
+    auto answer = parse(reply.answer);
+    if (!answer) {
+        throw CompilerFailure("the compiler " + executable_.string() +
+                              " belongs to another version of Yoke");
+    }
+    if (reply.repeatable) cache.store(key, reply);
+    return std::move(*answer);
+}
+
 template <class Answer>
-Answer translate(const fs::path& executable, const ReplyCache& cache, const Request& request) {
+Answer CompilerClient::translate(const Request& request) const {
     const auto failed = [](const std::string& cause) {
         return Answer{CompiledProgram{.log = "error: " + cause + '\n'}};
     };
@@ -62,25 +70,16 @@ Answer translate(const fs::path& executable, const ReplyCache& cache, const Requ
                       std::to_string(max_source_bytes >> 20) + " MiB");
     }
     try {
-        return ask(executable, cache, request, wire::decode<Answer>);
+        return ask(request, wire::decode<Answer>);
     } catch (const CompilerFailure& failure) {
         return failed(failure.what());
     }
 }
 
-}  // namespace
-
-CompilerClient::CompilerClient(fs::path executable, fs::path cache_folder, DeviceDialect dialect,
-                               std::vector<Directive> directives)
-    : executable_(std::move(executable)),
-      cache_folder_(std::move(cache_folder)),
-      dialect_(std::move(dialect)),
-      directives_(std::move(directives)) {}
-
 CompiledProgram CompilerClient::build(const std::string& source, const std::string& options) const {
     Request request{RequestKind::build, source, options, dialect_.features};
     request.directives = directives_;
-    return translate<CompiledProgram>(executable_, ReplyCache(cache_folder_), request);
+    return translate<CompiledProgram>(request);
 }
 
 Translation CompilerClient::compile(const std::string& source, const std::string& options,
@@ -88,14 +87,14 @@ Translation CompilerClient::compile(const std::string& source, const std::string
     Request request{RequestKind::compile, source, options, dialect_.features};
     request.headers = headers;
     request.directives = directives_;
-    return translate<Translation>(executable_, ReplyCache(cache_folder_), request);
+    return translate<Translation>(request);
 }
 
 Translation CompilerClient::link(const std::vector<Unit>& units, const std::string& options) const {
     Request request{RequestKind::link, {}, options, dialect_.features};
     request.units = units;
     request.directives = directives_;
-    return translate<Translation>(executable_, ReplyCache(cache_folder_), request);
+    return translate<Translation>(request);
 }
 
 Request CompilerClient::analysis_request(const CompiledProgram& program,
@@ -111,14 +110,13 @@ Request CompilerClient::analysis_request(const CompiledProgram& program,
 bool CompilerClient::has_analysed(const CompiledProgram& program,
                                   const std::string& kernel_name) const {
     const std::string message = wire::encode(analysis_request(program, kernel_name));
-    return ReplyCache(cache_folder_).find(key_of(executable_, message)).has_value();
+    return ReplyCache(cache_).find(key_of(executable_, message)).has_value();
 }
 
 KernelSummary CompilerClient::analyse(const CompiledProgram& program,
                                       const std::string& kernel_name) const {
     try {
-        return ask(executable_, ReplyCache(cache_folder_), analysis_request(program, kernel_name),
-                   parse_kernel_summary);
+        return ask(analysis_request(program, kernel_name), parse_kernel_summary);
     } catch (const CompilerFailure& failure) {
         return {.whole_reason = failure.what()};
     }
@@ -132,7 +130,7 @@ WindowedKernel CompilerClient::window_source(const CompiledProgram& program,
                     program.member_options, dialect_.features, kernel_name};
     request.window_form = form;
     try {
-        return ask(executable_, ReplyCache(cache_folder_), request, wire::decode<WindowedKernel>);
+        return ask(request, wire::decode<WindowedKernel>);
     } catch (const CompilerFailure& failure) {
         return {.refusal = failure.what()};
     }
@@ -146,8 +144,7 @@ NativeBuild CompilerClient::build_native(const std::string& source, const std::s
                                dump_folder ? dump_folder : ""};
     try {
         return load_image(
-            ask(executable_, ReplyCache(cache_folder_),
-                {RequestKind::native, source, options, dialect_.features, kernel_name, native},
+            ask({RequestKind::native, source, options, dialect_.features, kernel_name, native},
                 wire::decode<NativeImage>));
     } catch (const CompilerFailure& failure) {
         return {.log = std::string("error: ") + failure.what() + '\n'};

@@ -4,7 +4,9 @@
 #include <string>
 #include <vector>
 
+#include "compiler/client/cache_folder.hpp"
 #include "compiler/client/directive.hpp"
+#include "compiler/client/limits.hpp"
 #include "compiler/client/units.hpp"
 #include "compiler/client/windows.hpp"
 #include "compiler/native/native_kernel.hpp"
@@ -27,8 +29,8 @@ struct DeviceDialect {
 class CompilerClient {
 public:
     /// The `directives` apply to every kernel of their name, beside its own pragmas.
-    CompilerClient(std::filesystem::path executable, std::filesystem::path cache_folder,
-                   DeviceDialect dialect, std::vector<Directive> directives = {});
+    CompilerClient(std::filesystem::path executable, Cache cache, DeviceDialect dialect,
+                   std::vector<Directive> directives = {}, CompileLimits limits = {});
 
     /// Checks and resolves a program. `options` is the application's own string.
     CompiledProgram build(const std::string& source, const std::string& options) const;
@@ -59,11 +61,19 @@ public:
                              const Specialisation& specialisation) const;
 
 private:
+    /// The answer to `request`, from the cache if possible, as read by `parse`. Throws
+    /// CompilerFailure.
+    auto ask(const Request& request, const auto& parse) const;
+    /// `Answer` is CompiledProgram or Translation. Any failure is in its log.
+    template <class Answer>
+    Answer translate(const Request& request) const;
     Request analysis_request(const CompiledProgram& program, const std::string& kernel_name) const;
+
     std::filesystem::path executable_;
-    std::filesystem::path cache_folder_;
+    Cache cache_;
     DeviceDialect dialect_;
     std::vector<Directive> directives_;
+    CompileLimits limits_;
 };
 
 }  // namespace yoke::compiler

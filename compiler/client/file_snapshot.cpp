@@ -31,10 +31,14 @@ FileSnapshot take_snapshot(const std::string& path, std::size_t max_bytes) {
     if (!S_ISREG(status.st_mode) || size > max_bytes) return {Kind::refused};
 
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    if (!file) return {Kind::refused};
+    return file ? read_snapshot(file.get(), size) : FileSnapshot{Kind::refused};
+}
+
+FileSnapshot read_snapshot(int descriptor, std::size_t size) {
+    using Kind = FileSnapshot::Kind;
     std::string contents(size, '\0');
     for (std::size_t done = 0; done < contents.size();) {
-        const ssize_t count = read(file.get(), &contents[done], size - done);
+        const ssize_t count = read(descriptor, &contents[done], size - done);
         if (count < 0 && errno != EINTR) return {Kind::refused};
         if (count == 0) contents.resize(done);
         if (count > 0) done += static_cast<std::size_t>(count);

@@ -27,4 +27,7 @@ struct FileSnapshot {
 
 FileSnapshot take_snapshot(const std::string& path, std::size_t max_bytes);
 
+/// The same for a regular file that is open, and was seen to have that size.
+FileSnapshot read_snapshot(int descriptor, std::size_t size);
+
 }  // namespace yoke::compiler

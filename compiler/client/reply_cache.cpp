@@ -7,19 +7,14 @@
 namespace yoke::compiler {
 namespace {
 
-constexpr std::size_t max_entry_bytes = 4 * max_source_bytes;
-
 bool still_holds(const Dependency& dependency) {
     return take_snapshot(dependency.path, max_source_bytes).fingerprint() == dependency.fingerprint;
 }
 
 }  // namespace
 
-ReplyCache::ReplyCache(const std::filesystem::path& folder, std::uint64_t capacity_bytes)
-    : folder_(folder.empty() ? folder : folder / "compiler", protocol_argument, capacity_bytes) {}
-
 std::optional<Reply> ReplyCache::find(const std::string& key) const {
-    const std::optional<std::string> body = folder_.find(key, max_entry_bytes);
+    const std::optional<std::string> body = folder_.find(key);
     std::optional<Reply> reply = body ? wire::decode<Reply>(*body) : std::nullopt;
     if (!reply || !std::ranges::all_of(reply->dependencies, still_holds)) return std::nullopt;
     return reply;

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <string>
 
@@ -13,11 +11,7 @@ namespace yoke::compiler {
 /// The compiler's replies on disk.
 class ReplyCache {
 public:
-    static constexpr std::uint64_t default_capacity_bytes = std::uint64_t{1} << 30;
-
-    /// An empty `folder` turns the cache off.
-    explicit ReplyCache(const std::filesystem::path& folder,
-                        std::uint64_t capacity_bytes = default_capacity_bytes);
+    explicit ReplyCache(const Cache& cache) : folder_(cache, compiler_section, protocol_argument) {}
 
     /// The reply stored under `key`, a content hash, if it is intact and its dependencies hold.
     std::optional<Reply> find(const std::string& key) const;

@@ -137,6 +137,8 @@ bool leaves_choices(const Team& team) {
 }
 
 Machine* start_machine(const Settings& settings) {
+    if (const std::string refusal = cache_refusal(settings.cache); !refusal.empty())
+        log(LogLevel::warn, "{}", refusal);
     Team team = form_team(settings);
     auto balancer = make_balancer(settings, team);
     DeviceLanguage language = language_led_by(team.lead().profile());
@@ -153,14 +155,14 @@ Machine* start_machine(const Settings& settings) {
         std::move(language.features),
         image_limits,
         memory_limits,
-        {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache_folder, dialect,
-         settings.directives},
+        {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache, dialect,
+         settings.directives, settings.compile_limits},
         std::move(balancer),
         settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
     if (settings.policy == Policy::automatic && leaves_choices(started->team)) {
         const bool keeps_history = settings.policy_choice.parameters.keeps_history;
         started->experience =
-            new Experience(started->team, keeps_history ? settings.cache_folder : "");
+            new Experience(started->team, keeps_history ? settings.cache : compiler::Cache{});
     }
     trace::start_for(*started);
     watch_process(settle_before_exit, write_records);

@@ -3,9 +3,10 @@
 #include <fmt/core.h>
 
 #include <charconv>
-#include <cmath>
+#include <climits>
 #include <stdexcept>
 
+#include "runtime/support/quantity.hpp"
 #include "runtime/support/text.hpp"
 #include "scheduler/ids.hpp"
 
@@ -21,32 +22,18 @@ double parse_real(std::string_view text, double least, double most, std::string_
     return value;
 }
 
-unsigned parse_threads(std::string_view text) {
-    unsigned threads = 0;
-    const auto [end, error] = std::from_chars(text.begin(), text.end(), threads);
-    if (error != std::errc{} || end != text.end() || threads == 0) {
-        throw std::invalid_argument(
-            fmt::format("'{}' is not a count of threads; give 1 or more", text));
-    }
-    return threads;
+unsigned parse_count(std::string_view text, unsigned least, unsigned most,
+                     std::string_view wanted) {
+    if (const auto count = read_count(text, least, most)) return *count;
+    throw std::invalid_argument(fmt::format("'{}' is not {}", text, wanted));
 }
 
 std::uint64_t parse_size(std::string_view key, std::string_view text) {
-    constexpr std::string_view suffixes = "kmgt";
-    double size = 0;
-    const auto [end, error] =
-        std::from_chars(text.begin(), text.end(), size, std::chars_format::fixed);
-    const std::string_view unit(end, text.end());
-    const std::size_t power = unit.size() == 1 ? suffixes.find(unit) : suffixes.npos;
-    if (power != suffixes.npos) size = std::ldexp(size, 10 * static_cast<int>(power + 1));
-    if (error != std::errc{} || (!unit.empty() && power == suffixes.npos) ||
-        !(size >= 0x1p14 && size <= 0x1p50)) {
-        throw std::invalid_argument(
-            fmt::format("'{}' is not a size for {}=; give bytes, or a number and K, M, G or T, "
-                        "from 16K to 1024T",
-                        text, key));
-    }
-    return static_cast<std::uint64_t>(size);
+    if (const auto size = read_size(text, 0x1p14)) return *size;
+    throw std::invalid_argument(
+        fmt::format("'{}' is not a size for {}=; give bytes, or a number and K, M, G or T, "
+                    "from 16K to 1024T",
+                    text, key));
 }
 
 void apply_key(MemberRequest& request, std::string_view option) {
@@ -57,7 +44,7 @@ void apply_key(MemberRequest& request, std::string_view option) {
         request.weight =
             parse_real(value, 1e-9, 1e9, "a weight; give a positive number from 1e-9 to 1e9");
     } else if (key == "threads") {
-        request.threads = parse_threads(value);
+        request.threads = parse_count(value, 1, UINT_MAX, "a count of threads; give 1 or more");
     } else if (key == "mem") {
         request.capacity_bytes = parse_size(key, value);
         request.private_memory = true;

@@ -8,6 +8,7 @@
 
 #include "compiler/native/native_kernel.hpp"
 #include "runtime/support/directive_file.hpp"
+#include "runtime/support/quantity.hpp"
 #include "runtime/support/text.hpp"
 #include "runtime/support/vendor_list.hpp"
 
@@ -36,6 +37,20 @@ Value choose(std::string_view text, Choices<Value> choices) {
     return std::ranges::find(choices, choose_name(text, names),
                              [](const auto& choice) { return choice.first; })
         ->second;
+}
+
+std::uint64_t size_from(std::string_view text, std::uint64_t least_megabytes) {
+    if (const auto size = read_size(trimmed(text), 0x1p20 * least_megabytes)) return *size;
+    throw std::invalid_argument(fmt::format(
+        "'{}' is not a size; give bytes, or a number and K, M, G or T, from {}M to 1024T", text,
+        least_megabytes));
+}
+
+unsigned seconds_from(std::string_view text, unsigned least) {
+    constexpr unsigned most = 86'400;
+    if (const auto seconds = read_count(trimmed(text), least, most)) return *seconds;
+    throw std::invalid_argument(
+        fmt::format("'{}' is not a whole number of seconds from {} to {}", text, least, most));
 }
 
 /// Made absolute at once, since the program may change its folder.
@@ -113,7 +128,25 @@ constexpr SettingDeclaration declarations[] = {
      "Where compiled programs are kept. Default: yoke under XDG_CACHE_HOME or ~/.cache",
      default_cache_folder,
      [](std::string_view value, Settings& settings) {
-         settings.cache_folder = absolute_path(value);
+         settings.cache.folder = absolute_path(value);
+     }},
+    {"YOKE_CACHE_SIZE", "--cache-size", "SIZE",
+     "The most that the cache holds, as in 200M. 0 turns it off. Default: 1G",
+     [] { return std::to_string(compiler::Cache::default_capacity_bytes); },
+     [](std::string_view value, Settings& settings) {
+         settings.cache.capacity_bytes = size_from(value, 0);
+     }},
+    {"YOKE_COMPILE_SECONDS", "--compile-seconds", "SECONDS",
+     "A build fails if Yoke's compiler takes longer over one step. Default: 300",
+     [] { return std::to_string(compiler::CompileLimits{}.seconds); },
+     [](std::string_view value, Settings& settings) {
+         settings.compile_limits.seconds = seconds_from(value, 1);
+     }},
+    {"YOKE_COMPILE_MEMORY", "--compile-memory", "SIZE",
+     "A build fails if Yoke's compiler needs more memory for one step. Default: 8G",
+     [] { return std::to_string(compiler::CompileLimits{}.memory_bytes); },
+     [](std::string_view value, Settings& settings) {
+         settings.compile_limits.memory_bytes = size_from(value, 64);
      }},
     {"YOKE_LOG", "--log", "LEVEL",
      "What to log to standard error: trace, debug, info, warn (the default), error or off",

@@ -8,7 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "compiler/client/cache_folder.hpp"
 #include "compiler/client/directive.hpp"
+#include "compiler/client/limits.hpp"
 #include "runtime/support/log.hpp"
 #include "runtime/support/member_list.hpp"
 #include "runtime/support/policy_choice.hpp"
@@ -23,7 +25,8 @@ struct Settings {
     std::filesystem::path stats_file;  ///< Empty for none.
     std::filesystem::path trace_file;  ///< Empty for none.
     std::vector<std::string> vendors;  ///< Libraries, `.icd` files and folders.
-    std::filesystem::path cache_folder;
+    compiler::Cache cache;
+    compiler::CompileLimits compile_limits;
     std::vector<compiler::Directive> directives;
     LogLevel log_level = LogLevel::warn;
     cl_device_type device_type = CL_DEVICE_TYPE_GPU;

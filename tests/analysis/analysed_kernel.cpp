@@ -37,7 +37,7 @@ void mark(const StridedRange& range, std::size_t steps, std::uint64_t offset, By
 KernelSummary analyse(const std::string& source, const std::string& options) {
     static const EmptyCache cache;
     const CompilerClient client(
-        YOKE_COMPILE_PATH, cache.folder,
+        YOKE_COMPILE_PATH, {cache.folder},
         {{"cl_khr_fp64", "__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images",
           "cl_khr_byte_addressable_store", "cl_khr_int64_base_atomics",
           "cl_khr_int64_extended_atomics", "cl_khr_global_int32_base_atomics"}});

@@ -81,7 +81,7 @@ void check_case(const Case& each, const std::vector<Operands>& operands, const v
 
 NativeBuild build_kernel(const std::string& source, const Launch& launch) {
     const CompilerClient client(
-        YOKE_COMPILE, "",
+        YOKE_COMPILE, {},
         {{"cl_khr_fp16", "cl_khr_fp64", "cl_khr_int64_base_atomics",
           "cl_khr_int64_extended_atomics", "cl_khr_global_int32_base_atomics", "__opencl_c_images",
           "__opencl_c_read_write_images", "cl_khr_3d_image_writes"}});

@@ -32,7 +32,7 @@ protected:
         fs::remove_all(folder);
     }
 
-    CompilerClient client() const { return {executable, folder / "cache", dialect}; }
+    CompilerClient client() const { return {executable, {folder / "cache"}, dialect}; }
 
     CompiledProgram build(const std::string& source, const std::string& options = "") const {
         return client().build(source, options);

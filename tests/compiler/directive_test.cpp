@@ -16,7 +16,7 @@ std::string scatter(const std::string& opening, const std::string& name = "k") {
 class Directives : public CompilerTest {
 protected:
     CompilerClient client_with_file() const {
-        return {executable, folder / "cache", dialect, file};
+        return {executable, {folder / "cache"}, dialect, file};
     }
 
     /// The bytes that the second of four groups may write through the only argument.

@@ -31,7 +31,7 @@ Specialisation specialise(const Launch& launch, std::vector<std::string> disable
 
 NativeBuild build_kernel(const std::string& source, const Specialisation& specialisation,
                          const std::string& options) {
-    const CompilerClient client(YOKE_COMPILE, "", {{"cl_khr_fp64", "__opencl_c_images"}});
+    const CompilerClient client(YOKE_COMPILE, {}, {{"cl_khr_fp64", "__opencl_c_images"}});
     const CompiledProgram program = client.build(source, options);
     if (program.outcome != BuildOutcome::built) throw std::invalid_argument(program.log);
     return client.build_native(program.whole_source, program.member_options, "k", specialisation);

@@ -6,7 +6,7 @@ set_target_properties(fake_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT
 
 # The system's own Python is the one that has the distribution's PyOpenCL.
 find_program(YOKE_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(subject auto command compare directives drivers engine habits loading pool policies printf
+foreach(subject auto cache command compare directives drivers engine habits loading pool policies printf
                 report simulate sparse splits trace tune emulation workloads pyopencl gpu)
     add_test(NAME programs_${subject}
         COMMAND ${YOKE_PYTHON} -B -m unittest -v test_${subject}

@@ -11,8 +11,6 @@ namespace {
 
 using namespace scheduler;
 
-constexpr std::uint64_t cache_capacity_bytes = 32 << 20;
-constexpr std::size_t max_entry_bytes = 4 << 20;
 /// Past this many, kernels that the program has released are forgotten.
 constexpr std::size_t kept_histories = 1024;
 
@@ -39,12 +37,11 @@ std::string identity_of(const Member& member) {
 
 }  // namespace
 
-Experience::Experience(const Team& team, const std::filesystem::path& cache_folder)
+Experience::Experience(const Team& team, const compiler::Cache& cache)
     : team_(team),
       costs_{{}, team.lead_id, &host_copy_rate()},
       backlog_(team.members.size()),
-      cache_(cache_folder.empty() ? cache_folder : cache_folder / "auto", "yoke-auto",
-             cache_capacity_bytes) {
+      cache_(cache, compiler::history_section, "yoke-auto") {
     for (const auto& member : team.members) {
         costs_.members.push_back(costs_of(*member));
         team_identity_ += identity_of(*member);
@@ -52,7 +49,7 @@ Experience::Experience(const Team& team, const std::filesystem::path& cache_fold
     has_rivals_ = costs_.has_rivals();
     const std::vector<RateMeter*> all = meters();
     const std::vector<double> rates =
-        decode_rates(cache_.find(key_of({}), max_entry_bytes).value_or(""), team.members.size());
+        decode_rates(cache_.find(key_of({})).value_or(""), team.members.size());
     for (std::size_t index = 0; index < rates.size(); ++index) all[index]->set(rates[index]);
 }
 
@@ -72,7 +69,7 @@ std::shared_ptr<KernelHistory> Experience::history_of(const std::string& kernel)
     if (const auto found = histories_.find(key); found != histories_.end()) return found->second;
     if (histories_.size() % kept_histories == 0)
         std::erase_if(histories_, [](const auto& entry) { return entry.second.use_count() == 1; });
-    const std::optional<std::string> stored = cache_.find(key, max_entry_bytes);
+    const std::optional<std::string> stored = cache_.find(key);
     return histories_[key] = std::make_shared<KernelHistory>(
                costs_, stored ? decode_lessons(*stored, team_.members.size()) : KernelLessons{});
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <filesystem>
 #include <unordered_map>
 
 #include "compiler/client/cache_folder.hpp"
@@ -14,8 +13,8 @@ namespace yoke::runtime {
 /// from the cache and go back to it. Any thread may use it.
 class Experience {
 public:
-    /// An empty folder keeps what is learnt within the process.
-    Experience(const Team& team, const std::filesystem::path& cache_folder);
+    /// A cache that is off keeps what is learnt within the process.
+    Experience(const Team& team, const compiler::Cache& cache);
 
     const scheduler::MachineCosts& costs() const { return costs_; }
     bool has_rivals() const { return has_rivals_; }
