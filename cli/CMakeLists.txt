@@ -14,11 +14,16 @@ target_link_libraries(yoke-cli PRIVATE
     yoke_core yoke_cli_text CLI11::CLI11 nlohmann_json::nlohmann_json)
 # CLI11 and JSON take long to optimise, and here they run for microseconds. These files come
 # last, since the linker keeps the first copy of each template, and the trace reader needs its own.
-target_sources(yoke-cli PRIVATE cache.cpp main.cpp compare/counts.cpp simulate/simulate.cpp)
-set_source_files_properties(cache.cpp main.cpp compare/counts.cpp simulate/simulate.cpp
-    PROPERTIES COMPILE_OPTIONS -O0)
+set(unoptimised cache.cpp main.cpp compare/counts.cpp doctor/doctor.cpp doctor/examination.cpp
+                simulate/simulate.cpp)
+target_sources(yoke-cli PRIVATE ${unoptimised})
+set_source_files_properties(${unoptimised} PROPERTIES COMPILE_OPTIONS -O0)
 set_target_properties(yoke-cli PROPERTIES OUTPUT_NAME yoke)
 add_dependencies(yoke-cli yoke)
+
+if(NOT YOKE_LLVM)
+    return()
+endif()
 
 # The commands that link an OpenCL loader, which `yoke` itself must not need.
 add_executable(yoke-numerics numerics/plot.cpp numerics/problem.cpp numerics/solve.cpp

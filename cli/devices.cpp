@@ -4,6 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include "cli/environment.hpp"
 #include "runtime/members/survey.hpp"
 
 namespace yoke::cli {
@@ -14,11 +15,6 @@ using Json = nlohmann::ordered_json;
 
 constexpr int format_version = 1;
 
-const char* type_name(const DeviceProfile& profile) {
-    if (profile.is_gpu()) return "gpu";
-    return profile.is_cpu() ? "cpu" : "other";
-}
-
 /// One row for each member that a device makes, or one for the device if it makes none.
 void add_rows(Json& rows, const Survey& survey, std::size_t index, const MemberChoice& choice,
               bool was_named) {
@@ -28,7 +24,7 @@ void add_rows(Json& rows, const Survey& survey, std::size_t index, const MemberC
         was_named ? "not in the member list" : "the CPU engine uses its cores";
     const Json unused{{"index", index},
                       {"name", profile.name},
-                      {"type", type_name(profile)},
+                      {"type", profile.type_name()},
                       {"platform", profile.platform_name},
                       {"library", profile.library},
                       {"compute_units", profile.compute_units},
@@ -44,7 +40,7 @@ void add_rows(Json& rows, const Survey& survey, std::size_t index, const MemberC
         row["in_use"] = true;
         row["lead"] = &member == &choice.members[choice.lead];
         row["reason"] = was_named ? "in the member list" : "used by default";
-        row["private_memory"] = member.options.private_memory || !profile.is_cpu();
+        row["private_memory"] = member.options.private_memory || !profile.is_coherent;
         if (row["private_memory"]) row["capacity_bytes"] = capacity_of(profile, member.options);
         row["weight"] = member.options.weight;
     }
@@ -78,7 +74,7 @@ void print_for_people(const Json& report) {
 }  // namespace
 
 void list_devices(const Settings& settings, bool as_json) {
-    const Survey survey = survey_drivers(settings.vendors);
+    const Survey survey = survey_drivers(settings, helpers_folder());
     MemberChoice choice;
     std::string failure;
     try {

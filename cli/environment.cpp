@@ -28,6 +28,10 @@ fs::path find_platform_library() {
     return library;
 }
 
+fs::path helpers_folder() {
+    return find_platform_library().parent_path() / "yoke";
+}
+
 void set_variables(const Variables& variables) {
     for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
 }
@@ -45,6 +49,7 @@ Variables platform_variables(Variables from_flags, const runtime::Settings& sett
         variables["YOKE_POLICY"] = settings.policy_choice.text;
     if (!settings.trace_file.empty()) variables["YOKE_TRACE"] = settings.trace_file;
     if (variables.contains("YOKE_CACHE_DIR")) variables["YOKE_CACHE_DIR"] = settings.cache.folder;
+    if (!settings.summaries_folder.empty()) variables["YOKE_SUMMARIES"] = settings.summaries_folder;
     if (const char* file = std::getenv("YOKE_DIRECTIVES"); file != nullptr && *file != '\0') {
         variables["YOKE_DIRECTIVES"] = fs::absolute(file);
     }

@@ -19,6 +19,9 @@ Variables platform_variables(Variables from_flags, const runtime::Settings& sett
 /// libyoke.so, beside this program's folder. Throws if it is not there.
 std::filesystem::path find_platform_library();
 
+/// The folder of the programs that the platform and this command start.
+std::filesystem::path helpers_folder();
+
 void set_variables(const Variables& variables);
 
 /// As `export` lines for a POSIX shell.

@@ -182,10 +182,10 @@ void print_passes(const NativeBuild& build) {
 }  // namespace
 
 void explain(const ExplainRequest& request, const runtime::Settings& settings) {
+    if (!settings.has_compiler) throw std::invalid_argument("explain needs Yoke's compiler");
     const DeviceDialect dialect{runtime::language_led_by(runtime::engine_profile()).all_names()};
-    const CompilerClient client(find_platform_library().parent_path() / "yoke/yoke-compile",
-                                settings.cache, dialect, settings.directives,
-                                settings.compile_limits);
+    const CompilerClient client(helpers_folder() / "yoke-compile", settings.cache, dialect,
+                                settings.directives, settings.compile_limits);
 
     const std::string source = read_source(request.file);
     std::string folder = std::filesystem::absolute(request.file).parent_path();

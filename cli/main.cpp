@@ -5,6 +5,7 @@
 #include "cli/cache.hpp"
 #include "cli/compare/compare.hpp"
 #include "cli/devices.hpp"
+#include "cli/doctor/doctor.hpp"
 #include "cli/environment.hpp"
 #include "cli/explain.hpp"
 #include "cli/printable.hpp"
@@ -105,8 +106,7 @@ void add_numerical_commands(CLI::App& app, Variables& from_flags) {
 
 int run_numerical_command(const CLI::App& chosen, const Variables& from_flags) {
     std::vector<std::string> words = chosen.remaining();
-    words.insert(words.begin(),
-                 {find_platform_library().parent_path() / "yoke/yoke-numerics", chosen.get_name()});
+    words.insert(words.begin(), {helpers_folder() / "yoke-numerics", chosen.get_name()});
     std::vector<char*> command(words.size() + 1);
     std::ranges::transform(words, command.begin(), [](std::string& word) { return word.data(); });
     return run_command({command.data(), words.size()}, from_flags);
@@ -137,8 +137,12 @@ int run_yoke(std::span<char*> arguments) {
     std::string cache_action;
     cache.add_option("ACTION", cache_action, "clear removes every entry")
         ->check(CLI::IsMember({"clear"}));
+    CLI::App& doctor = add_command(
+        app, "doctor", "Test and time every driver, and say what is wrong and how to mend it",
+        from_flags);
     bool as_json = false;
-    for (CLI::App* command : {&devices, &cache}) command->add_flag("--json", as_json, "Print JSON");
+    for (CLI::App* command : {&devices, &cache, &doctor})
+        command->add_flag("--json", as_json, "Print JSON");
 
     CLI::App& explanation = add_command(
         app, "explain",
@@ -203,6 +207,8 @@ int run_yoke(std::span<char*> arguments) {
         simulate(simulate_request);
     } else if (devices.parsed()) {
         list_devices(adopt_settings(from_flags), as_json);
+    } else if (doctor.parsed()) {
+        return run_doctor(adopt_settings(from_flags), as_json) ? 0 : 1;
     } else if (cache_action == "clear") {
         clear_cache(adopt_settings(from_flags).cache);
     } else if (cache.parsed()) {

@@ -13,10 +13,13 @@ namespace {
 
 /// Checks in a child, so that the command inherits nothing that drivers open or change.
 bool members_exist(const runtime::Settings& settings) {
+    // The platform reports a server that does not answer, and need not be the second to connect.
+    if (std::ranges::any_of(settings.members, &runtime::MemberRequest::is_remote)) return true;
+    const std::filesystem::path helpers = helpers_folder();
     const pid_t child = fork();
     if (child == 0) {
         try {
-            choose_members(runtime::survey_drivers(settings.vendors), settings.members);
+            choose_members(runtime::survey_for_members(settings, helpers), settings.members);
         } catch (const std::invalid_argument& error) {
             fmt::print(stderr, "yoke: {}\n", error.what());
             _exit(usage_status);

@@ -17,11 +17,16 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # Designated initialisers leave members at their defaults on purpose. GCC 12 reports the other
     # two falsely inside std::string and std::optional (GCC bugs 105329 and 80635).
     add_compile_options(-Wno-missing-field-initializers -Wno-restrict -Wno-maybe-uninitialized)
+else()
+    add_compile_options(-Wno-missing-field-initializers)
 endif()
 
 if(YOKE_SANITIZE)
     add_compile_options(-fsanitize=${YOKE_SANITIZE} -fno-sanitize-recover=all)
     add_link_options(-fsanitize=${YOKE_SANITIZE})
+    if(YOKE_SANITIZE MATCHES "fuzzer")
+        add_compile_options(-O1)
+    endif()
 endif()
 
 find_program(YOKE_CCACHE ccache)

@@ -5,6 +5,10 @@ foreach(folder host native)
     add_subdirectory(${folder})
 endforeach()
 
+if(NOT YOKE_LLVM)
+    return()
+endif()
+
 # Everything below is yoke-compile. It is slow to build and the libraries it calls carry no
 # instrumentation, so every preset builds it alike and ccache shares the objects.
 string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)

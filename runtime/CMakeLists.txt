@@ -13,9 +13,27 @@ yoke_library(yoke_support
          Threads::Threads)
 target_link_libraries(yoke_support PRIVATE spdlog::spdlog nlohmann_json::nlohmann_json)
 target_compile_definitions(yoke_support PUBLIC YOKE_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(support/settings.cpp PROPERTIES
+    COMPILE_DEFINITIONS YOKE_HAS_COMPILER=$<BOOL:${YOKE_LLVM}>)
+
+# What yoke-probe shares with the runtime.
+yoke_library(yoke_drivers
+    SOURCES members/vendor_driver.cpp members/drivers/driver_program.cpp
+            members/drivers/entry_points.cpp members/drivers/quirks.cpp
+    USES yoke_support yoke_compiler_client ${CMAKE_DL_LIBS})
+
+add_executable(yoke-probe members/drivers/probe_main.cpp members/drivers/self_test.cpp)
+yoke_embed(yoke-probe members/drivers/self_test.cl)
+target_link_libraries(yoke-probe PRIVATE yoke_drivers)
+set_target_properties(yoke-probe PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/yoke")
 
 yoke_library(yoke_members
-    SOURCES members/execution.cpp members/lane.cpp members/survey.cpp members/vendor_driver.cpp
+    SOURCES members/execution.cpp members/lane.cpp members/member_choice.cpp members/survey.cpp
+            members/drivers/driver_builder.cpp members/drivers/driver_signatures.cpp
+            members/drivers/library_identity.cpp members/drivers/probe.cpp
+            members/drivers/remote.cpp members/drivers/server_guard.cpp
+            members/drivers/server_relay.cpp members/drivers/verdicts.cpp
             members/vendor_lane.cpp members/vendor_member.cpp members/vendor_objects.cpp
             members/vendor_signal.cpp members/vendor_calls.cpp members/vendor_images.cpp
             members/device_language.cpp members/image_shape.cpp members/pixel_format.cpp
@@ -24,7 +42,7 @@ yoke_library(yoke_members
             members/engine/engine_thread.cpp members/engine/group_runner.cpp
             members/emulator.cpp members/trace/event_writer.cpp members/trace/recorder.cpp
             members/trace/spans.cpp
-    USES yoke_support yoke_host_functions ${CMAKE_DL_LIBS})
+    USES yoke_drivers yoke_host_functions)
 
 yoke_library(yoke_memory
     SOURCES memory/coherence.cpp memory/ledger.cpp memory/link.cpp memory/residents.cpp
@@ -47,7 +65,7 @@ yoke_library(yoke_core
             core/balancer.cpp core/chunk_queue.cpp core/dealing.cpp core/policy_plugin.cpp
             core/profile_file.cpp core/index_reader.cpp core/tracing.cpp
             core/concurrent_submitter.cpp core/footprint_finder.cpp core/auto/auto_placement.cpp core/auto/backlog.cpp
-            core/auto/experience.cpp core/auto/kernel_history.cpp core/auto/lesson_format.cpp
+            core/auto/experience.cpp core/auto/kernel_history.cpp core/auto/lesson_format.cpp core/auto/link_trial.cpp
             core/auto/piece_run.cpp
             core/variants/declared_footprints.cpp core/variants/partitioner.cpp
             core/variants/tiled_operation.cpp core/variants/variant_program.cpp
@@ -66,8 +84,10 @@ target_link_libraries(yoke PRIVATE yoke_core)
 target_link_options(yoke PRIVATE
     "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-z,nodelete,--no-undefined")
 set_target_properties(yoke PROPERTIES LINK_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/exports.map")
-add_dependencies(yoke yoke-compile)
-
+add_dependencies(yoke yoke-probe)
+if(YOKE_LLVM)
+    add_dependencies(yoke yoke-compile)
+endif()
 
 if(YOKE_SANITIZE STREQUAL "thread")
     # oneTBB's templates would be seen without the library that orders them. See hand_over.hpp.

@@ -25,8 +25,12 @@ set(numerics_environment
     "POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/cache/pocl"
     "YOKE_TUNING=${PROJECT_BINARY_DIR}/no-tuning.json")
 
-foreach(folder scheduler compiler analysis builtins vector cpu runtime api blas_core blas market
-               sparse algebra programs apps)
+set(folders scheduler compiler analysis builtins vector cpu runtime api blas_core blas market sparse
+            algebra programs apps fuzz)
+if(NOT YOKE_LLVM)
+    set(folders scheduler runtime api without_llvm)
+endif()
+foreach(folder IN LISTS folders)
     add_subdirectory(${folder})
 endforeach()
 

@@ -2,12 +2,16 @@
 
 #include <sys/stat.h>
 
+#include <algorithm>
 #include <cstdlib>
+#include <system_error>
 
 #include "compiler/client/child_process.hpp"
 #include "compiler/client/file_snapshot.hpp"
+#include "compiler/client/plain_source.hpp"
 #include "compiler/client/protocol.hpp"
 #include "compiler/client/reply_cache.hpp"
+#include "compiler/client/summary_folder.hpp"
 
 namespace yoke::compiler {
 namespace {
@@ -36,27 +40,41 @@ std::size_t text_bytes(const Request& request) {
 }  // namespace
 
 CompilerClient::CompilerClient(fs::path executable, Cache cache, DeviceDialect dialect,
-                               std::vector<Directive> directives, CompileLimits limits)
+                               std::vector<Directive> directives, CompileLimits limits,
+                               fs::path summaries_folder)
     : executable_(std::move(executable)),
       cache_(std::move(cache)),
       dialect_(std::move(dialect)),
       directives_(std::move(directives)),
-      limits_(limits) {}
+      limits_(limits),
+      summaries_folder_(std::move(summaries_folder)) {}
 
 auto CompilerClient::ask(const Request& request, const auto& parse) const {
+    const SummaryFolder summaries(summaries_folder_);
+    if (executable_.empty()) {
+        if (auto answer = parse(summaries.find(request).value_or(""))) return std::move(*answer);
+        throw CompilerFailure(no_compiler_reason);
+    }
     const ReplyCache cache(cache_);
     const std::string message = wire::encode(request);
     const std::string key = key_of(executable_, message);
-    if (const std::optional<Reply> cached = cache.find(key)) {
-        if (auto answer = parse(cached->answer)) return std::move(*answer);
-    }
-    const Reply reply = run_compiler(executable_, limits_, message);
-    auto answer = parse(reply.answer);
+    std::optional<Reply> reply = cache.find(key);
+    auto answer = reply ? parse(reply->answer) : std::nullopt;
     if (!answer) {
-        throw CompilerFailure("the compiler " + executable_.string() +
-                              " belongs to another version of Yoke");
+        reply = run_compiler(executable_, limits_, message);
+        answer = parse(reply->answer);
+        if (!answer) {
+            throw CompilerFailure("the compiler " + executable_.string() +
+                                  " belongs to another version of Yoke");
+        }
+        if (reply->repeatable) cache.store(key, *reply);
     }
-    if (reply.repeatable) cache.store(key, reply);
+    try {
+        if (reply->repeatable && request.kind != RequestKind::native)
+            summaries.store(request, *reply);
+    } catch (const std::system_error& error) {
+        throw CompilerFailure(error.what());
+    }
     return std::move(*answer);
 }
 
@@ -76,10 +94,26 @@ Answer CompilerClient::translate(const Request& request) const {
     }
 }
 
-CompiledProgram CompilerClient::build(const std::string& source, const std::string& options) const {
+Request CompilerClient::build_request(const std::string& source, const std::string& options) const {
     Request request{RequestKind::build, source, options, dialect_.features};
     request.directives = directives_;
-    return translate<CompiledProgram>(request);
+    return request;
+}
+
+void CompilerClient::export_summaries(const CompiledProgram& program) const {
+    if (executable_.empty() || summaries_folder_.empty() || program.whole_source.empty()) return;
+    // A program that keeps its binary builds the resolved source next time.
+    const auto from_binary =
+        translate<CompiledProgram>(build_request(program.whole_source, program.member_options));
+    for (const CompiledProgram* each : {&program, &from_binary}) {
+        for (const KernelSignature& kernel : each->kernels) analyse(*each, kernel.name);
+    }
+}
+
+CompiledProgram CompilerClient::build(const std::string& source, const std::string& options) const {
+    auto program = translate<CompiledProgram>(build_request(source, options));
+    export_summaries(program);
+    return program;
 }
 
 Translation CompilerClient::compile(const std::string& source, const std::string& options,
@@ -87,14 +121,18 @@ Translation CompilerClient::compile(const std::string& source, const std::string
     Request request{RequestKind::compile, source, options, dialect_.features};
     request.headers = headers;
     request.directives = directives_;
-    return translate<Translation>(request);
+    auto translation = translate<Translation>(request);
+    export_summaries(translation.program);
+    return translation;
 }
 
 Translation CompilerClient::link(const std::vector<Unit>& units, const std::string& options) const {
     Request request{RequestKind::link, {}, options, dialect_.features};
     request.units = units;
     request.directives = directives_;
-    return translate<Translation>(request);
+    auto translation = translate<Translation>(request);
+    export_summaries(translation.program);
+    return translation;
 }
 
 Request CompilerClient::analysis_request(const CompiledProgram& program,
@@ -109,6 +147,7 @@ Request CompilerClient::analysis_request(const CompiledProgram& program,
 
 bool CompilerClient::has_analysed(const CompiledProgram& program,
                                   const std::string& kernel_name) const {
+    if (executable_.empty()) return true;  // The answer is at hand, if there is one.
     const std::string message = wire::encode(analysis_request(program, kernel_name));
     return ReplyCache(cache_).find(key_of(executable_, message)).has_value();
 }
@@ -118,6 +157,12 @@ KernelSummary CompilerClient::analyse(const CompiledProgram& program,
     try {
         return ask(analysis_request(program, kernel_name), parse_kernel_summary);
     } catch (const CompilerFailure& failure) {
+        const auto kernel = std::ranges::find(program.kernels, kernel_name, &KernelSignature::name);
+        // Such a kernel is never split, so all that is left to know is whether it may move.
+        if (kernel != program.kernels.end() && kernel->rewrite_failure == no_compiler_reason) {
+            if (auto summary = summary_of_plain(program.whole_source, program.member_options))
+                return std::move(*summary);
+        }
         return {.whole_reason = failure.what()};
     }
 }

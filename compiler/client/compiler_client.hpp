@@ -17,6 +17,10 @@ namespace yoke::compiler {
 
 struct Request;
 
+/// Why a request fails where there is no compiler.
+inline constexpr const char* no_compiler_reason =
+    "Yoke's compiler is absent, and YOKE_SUMMARIES (--summaries) has nothing for this program";
+
 /// The virtual device, as a program's preprocessor sees it.
 struct DeviceDialect {
     /// Extension and feature macros to define, such as `cl_khr_fp64` and `__opencl_c_int64`.
@@ -28,9 +32,11 @@ struct DeviceDialect {
 /// cannot be used only costs time.
 class CompilerClient {
 public:
-    /// The `directives` apply to every kernel of their name, beside its own pragmas.
+    /// The `directives` apply to every kernel of their name, beside its own pragmas. Answers are
+    /// copied to `summaries_folder`, if there is one. With an empty `executable` they come from it.
     CompilerClient(std::filesystem::path executable, Cache cache, DeviceDialect dialect,
-                   std::vector<Directive> directives = {}, CompileLimits limits = {});
+                   std::vector<Directive> directives = {}, CompileLimits limits = {},
+                   std::filesystem::path summaries_folder = {});
 
     /// Checks and resolves a program. `options` is the application's own string.
     CompiledProgram build(const std::string& source, const std::string& options) const;
@@ -67,6 +73,9 @@ private:
     /// `Answer` is CompiledProgram or Translation. Any failure is in its log.
     template <class Answer>
     Answer translate(const Request& request) const;
+    /// Asks now for all that a machine without a compiler may need for the program.
+    void export_summaries(const CompiledProgram& program) const;
+    Request build_request(const std::string& source, const std::string& options) const;
     Request analysis_request(const CompiledProgram& program, const std::string& kernel_name) const;
 
     std::filesystem::path executable_;
@@ -74,6 +83,7 @@ private:
     DeviceDialect dialect_;
     std::vector<Directive> directives_;
     CompileLimits limits_;
+    std::filesystem::path summaries_folder_;
 };
 
 }  // namespace yoke::compiler

@@ -31,9 +31,11 @@ bool answer_identity(cl_device_info name, InfoReply& reply) {
 bool answer_capability(cl_device_info name, InfoReply& reply) {
     switch (name) {
         case CL_DEVICE_COMPILER_AVAILABLE:
-        case CL_DEVICE_LINKER_AVAILABLE:
         case CL_DEVICE_ENDIAN_LITTLE:
         case CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: reply.value<cl_bool>(CL_TRUE); break;
+        case CL_DEVICE_LINKER_AVAILABLE:
+            reply.value<cl_bool>(process_settings() && process_settings()->has_compiler);
+            break;
         case CL_DEVICE_ADDRESS_BITS: reply.value<cl_uint>(64); break;
         case CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: reply.value<cl_uint>(3); break;
         case CL_DEVICE_REFERENCE_COUNT: reply.value<cl_uint>(1); break;

@@ -107,8 +107,9 @@ cl_int CL_API_CALL set_argument(cl_kernel handle, cl_uint index, std::size_t siz
         switch (argument.kind) {
             case ArgumentKind::value:
                 require(value, CL_INVALID_ARG_VALUE, "the argument's value is null");
-                require(size == argument.size_bytes, CL_INVALID_ARG_SIZE,
-                        "the size is not that of the argument's type");
+                if (argument.size_bytes == unknown_argument_size) kernel.resize_value(index, size);
+                require(size == argument.size_bytes || argument.size_bytes == unknown_argument_size,
+                        CL_INVALID_ARG_SIZE, "the size is not that of the argument's type");
                 return kernel.set_value(index, value);
             case ArgumentKind::global_pointer:
             case ArgumentKind::constant_pointer:

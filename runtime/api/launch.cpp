@@ -61,7 +61,8 @@ std::unique_ptr<Work> checked_launch(const Kernel& kernel, LaunchShape shape,
     } else {
         shape.local_size =
             choose_local_size(shape.global_size, lead.max_local_size,
-                              std::min(usual_group_items, kernel.limits().max_group_items));
+                              std::min({usual_group_items, kernel.limits().max_group_items,
+                                        kernel.context().machine().common_group_items}));
     }
     check_local_size(shape, kernel, lead);
     // Drivers count a few bytes of their own in a kernel's use, which must not make a full one

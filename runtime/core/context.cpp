@@ -13,7 +13,7 @@ Context::Context(std::vector<cl_context_properties> properties, ErrorCallback on
     Member& lead = machine_.team.lead();
     lead.lane(0, false);
     static std::once_flag warmed;
-    if (!lead.profile().is_cpu()) {
+    if (!lead.profile().is_cpu() && !lead.profile().is_remote) {
         std::call_once(warmed, [&lead] { workers().post([&lead] { link_to(lead).warm_up(); }); });
     }
 }

@@ -23,6 +23,7 @@ bool fits_device(const Launch& launch, const DeviceProfile& device) {
     for (std::size_t index = 0; index < launch.arguments.list.size(); ++index) {
         const Buffer* buffer = launch.arguments.list[index].buffer.get();
         if (!buffer) continue;
+        if (device.ignores_sub_buffer_offsets && buffer->parent()) return false;
         const bool is_constant = launch.code->signature().arguments[index].kind ==
                                  compiler::ArgumentKind::constant_pointer;
         if (is_constant && buffer->size_bytes() > device.max_constant_bytes) return false;

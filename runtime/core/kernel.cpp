@@ -9,7 +9,9 @@ namespace {
 
 std::uint64_t value_bytes_of(const compiler::ArgumentInfo& argument) {
     if (argument.kind == compiler::ArgumentKind::sampler) return sizeof(compiler::SamplerBits);
-    return argument.kind == compiler::ArgumentKind::value ? argument.size_bytes : 0;
+    const bool is_sized = argument.kind == compiler::ArgumentKind::value &&
+                          argument.size_bytes != unknown_argument_size;
+    return is_sized ? argument.size_bytes : 0;
 }
 
 }  // namespace
@@ -49,6 +51,20 @@ Ref<Kernel> Kernel::clone() const {
 void Kernel::set_value(std::size_t index, const void* value) {
     std::memcpy(values_.data() + slots_[index].value_offset, value, slots_[index].value_size);
     slots_[index].is_set = true;
+}
+
+void Kernel::resize_value(std::size_t index, std::size_t size_bytes) {
+    constexpr std::size_t max_value_bytes = 64 << 10;
+    require(size_bytes > 0 && size_bytes <= max_value_bytes, CL_INVALID_ARG_SIZE,
+            "a value has from 1 byte to 64 KiB");
+    Slot& slot = slots_[index];
+    if (size_bytes == slot.value_size) return;
+    const auto begin = values_.begin() + slot.value_offset;
+    values_.insert(values_.erase(begin, begin + slot.value_size), size_bytes, std::byte{});
+    const auto size = static_cast<std::uint32_t>(size_bytes);
+    for (std::size_t later = index + 1; later < slots_.size(); ++later)
+        slots_[later].value_offset += size - slot.value_size;
+    slot.value_size = size;
 }
 
 void Kernel::set_buffer(std::size_t index, Buffer* buffer) {

@@ -50,6 +50,8 @@ public:
     /// The argument must be of the matching kind, and a value of its size. A sampler's value is its
     /// SamplerBits, and an image is a buffer.
     void set_value(std::size_t index, const void* value);
+    /// For a value whose size only the driver knows, which judges it at launch. Throws ApiError.
+    void resize_value(std::size_t index, std::size_t size_bytes);
     void set_buffer(std::size_t index, Buffer* buffer);
     void set_local(std::size_t index, std::uint64_t size_bytes);
 

@@ -36,6 +36,10 @@ const std::filesystem::path& own_library() {
     return *path;
 }
 
+std::filesystem::path helpers_folder() {
+    return own_library().parent_path() / "yoke";
+}
+
 compiler::NativeBuild compile_for_engine(const std::string& source, const std::string& options,
                                          const std::string& kernel_name,
                                          compiler::Specialisation specialisation) {
@@ -46,7 +50,7 @@ compiler::NativeBuild compile_for_engine(const std::string& source, const std::s
 
 Team form_team(const Settings& settings) {
     const SignalHandlers handlers;
-    const Survey survey = survey_drivers(settings.vendors);
+    const Survey survey = survey_for_members(settings, helpers_folder());
     const MemberChoice choice = choose_members(survey, settings.members);
     for (const SkippedDriver& driver : survey.skipped) {
         log(driver.is_broken ? LogLevel::warn : LogLevel::info, "skipped the driver {}: {}",
@@ -54,9 +58,10 @@ Team form_team(const Settings& settings) {
     }
     Team team{{}, choice.members[choice.lead].options.id};
     for (const auto& [device, options] : choice.members) {
-        team.members.push_back(survey.devices[device].profile.is_engine
-                                   ? make_engine_member(options, compile_for_engine)
-                                   : make_vendor_member(survey.devices[device], options));
+        team.members.push_back(
+            survey.devices[device].profile.is_engine
+                ? make_engine_member(options, compile_for_engine)
+                : make_vendor_member(survey.devices[device], options, settings.cache));
         log(LogLevel::info, "member {}{}", options.name,
             options.id == team.lead_id ? " leads" : "");
     }
@@ -110,13 +115,24 @@ MemoryLimits memory_limits_of(const Team& team) {
     std::uint64_t pooled_bytes = host_bytes;
     for (const auto& member : team.members) {
         const DeviceProfile& profile = member->profile();
-        if (!profile.is_cpu()) pooled_bytes += capacity_of(profile, member->options());
+        if (!profile.has_host_memory) pooled_bytes += capacity_of(profile, member->options());
     }
     // Any buffer may need a host copy.
     const std::uint64_t largest_bytes = std::min(pooled_bytes / 2, host_bytes) / 4096 * 4096;
     const DeviceProfile& lead = team.lead().profile();
     return {std::max(pooled_bytes, lead.global_memory_bytes),
             std::max(largest_bytes, lead.max_allocation_bytes)};
+}
+
+/// A member with tiny groups is left out, rather than slowing all the others.
+std::uint64_t common_group_items_of(const Team& team) {
+    constexpr std::uint64_t least_items = 32;
+    std::uint64_t items = team.lead().profile().max_group_items;
+    for (const auto& member : team.members) {
+        const std::uint64_t own = member->profile().max_group_items;
+        if (own >= least_items) items = std::min(items, own);
+    }
+    return items;
 }
 
 std::unique_ptr<Balancer> make_balancer(const Settings& settings, const Team& team) {
@@ -147,6 +163,7 @@ Machine* start_machine(const Settings& settings) {
     language.extensions.emplace_back(CL_YOKE_VARIANTS_EXTENSION_NAME);
     const ImageLimits image_limits = image_limits_of(team);
     const MemoryLimits memory_limits = memory_limits_of(team);
+    const std::uint64_t common_group_items = common_group_items_of(team);
 
     auto* started = new Machine{
         settings,
@@ -155,8 +172,9 @@ Machine* start_machine(const Settings& settings) {
         std::move(language.features),
         image_limits,
         memory_limits,
-        {own_library().parent_path() / "yoke" / "yoke-compile", settings.cache, dialect,
-         settings.directives, settings.compile_limits},
+        common_group_items,
+        {settings.has_compiler ? helpers_folder() / "yoke-compile" : "", settings.cache, dialect,
+         settings.directives, settings.compile_limits, settings.summaries_folder},
         std::move(balancer),
         settings.stats_file.empty() ? nullptr : std::make_unique<Stats>(settings.stats_file)};
     if (settings.policy == Policy::automatic && leaves_choices(started->team)) {
@@ -197,6 +215,22 @@ Machine& machine() {
     }();
     require(instance, CL_DEVICE_NOT_AVAILABLE, "the device has no members");
     return *instance;
+}
+
+compiler::CompiledProgram Machine::build(const std::string& source,
+                                         const std::string& options) const {
+    compiler::CompiledProgram program = compiler.build(source, options);
+    if (settings.has_compiler ||
+        program.log.find(compiler::no_compiler_reason) == std::string::npos)
+        return program;
+    try {
+        program = team.lead().describe(source, options);
+    } catch (const ApiError& error) {
+        return {.log = error.what()};
+    }
+    for (compiler::KernelSignature& kernel : program.kernels)
+        kernel.rewrite_failure = compiler::no_compiler_reason;
+    return program;
 }
 
 std::uint64_t Machine::alignment_bytes() const {

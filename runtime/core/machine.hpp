@@ -30,10 +30,14 @@ struct Machine {
     std::vector<std::string> language_features;
     ImageLimits image_limits;
     MemoryLimits memory_limits;
+    std::uint64_t common_group_items;  ///< A work-group of this size suits every member.
     compiler::CompilerClient compiler;
     std::unique_ptr<Balancer> balancer;  ///< Null unless the policy deals out chunks.
     std::unique_ptr<Stats> stats;        ///< Null unless asked for.
     Experience* experience = nullptr;    ///< Null unless `auto` has choices to make.
+
+    /// By Yoke's compiler. Without that, from the summaries or else as the lead describes it.
+    compiler::CompiledProgram build(const std::string& source, const std::string& options) const;
 
     /// Sub-buffers start at multiples of this, which suits every member.
     std::uint64_t alignment_bytes() const;

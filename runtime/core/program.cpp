@@ -68,10 +68,11 @@ Program::Program(Context& context, ProgramBinary binary)
 cl_int Program::build(const std::string& options) {
     require(source_ || loaded_, CL_INVALID_OPERATION, "a program made by linking is not built");
     const bool is_stored_executable = loaded_ && loaded_->type == CL_PROGRAM_BINARY_TYPE_EXECUTABLE;
+    const Machine& machine = context_->machine();
     const auto translate = [&](const CompilerClient& compiler) -> Translation {
-        if (source_) return {compiler.build(*source_, options)};
+        if (source_) return {machine.build(*source_, options)};
         if (!is_stored_executable) return compiler.link(loaded_->units, options);
-        return {compiler.build(loaded_->units[0].source, loaded_->units[0].options)};
+        return {machine.build(loaded_->units[0].source, loaded_->units[0].options)};
     };
     // A program whose stored binary no longer suits the members goes back to its source on this.
     const cl_int failure = is_stored_executable ? CL_INVALID_BINARY : CL_BUILD_PROGRAM_FAILURE;

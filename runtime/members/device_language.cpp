@@ -38,7 +38,8 @@ std::vector<std::string> DeviceLanguage::all_names() const {
 }
 
 DeviceLanguage language_led_by(const DeviceProfile& lead) {
-    DeviceLanguage language{{}, {"__opencl_c_int64"}};
+    DeviceLanguage language;
+    if (lead.has_64_bit_integers) language.features.emplace_back("__opencl_c_int64");
     for (const char* extension : language_extensions) {
         if (lead.has_extension(extension)) language.extensions.emplace_back(extension);
     }

@@ -42,8 +42,18 @@ struct DeviceProfile {
     /// So such a member has one lane, and a kernel of its own where it has twins.
     bool kernels_must_not_overlap = false;
 
+    /// PoCL-Remote gives a kernel the start of a sub-buffer's parent.
+    bool ignores_sub_buffer_offsets = false;
+
+    bool has_64_bit_integers = true;  ///< The embedded profile need not.
+    bool has_host_memory = false;     ///< Its memory is part of the host's.
+    bool is_remote = false;           ///< It is on another machine.
+    /// Its caches and the host's agree, so its kernels may be able to work on host memory in place.
+    bool is_coherent = false;
+
     bool is_cpu() const { return (type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_CPU; }
     bool is_gpu() const { return (type & ~CL_DEVICE_TYPE_DEFAULT) == CL_DEVICE_TYPE_GPU; }
+    const char* type_name() const { return is_gpu() ? "gpu" : is_cpu() ? "cpu" : "other"; }
     bool has_extension(std::string_view extension) const {
         return std::ranges::find(extensions, extension) != extensions.end();
     }

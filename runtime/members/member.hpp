@@ -9,11 +9,15 @@
 #include "runtime/members/lane.hpp"
 #include "runtime/members/pending_reads.hpp"
 #include "runtime/support/emulation.hpp"
+#include "runtime/support/error.hpp"
 #include "runtime/support/lazy.hpp"
 #include "scheduler/auto/estimate.hpp"
 #include "scheduler/ids.hpp"
 
 namespace yoke::runtime {
+
+/// The `size_bytes` of a value argument that only a driver has seen.
+inline constexpr std::uint64_t unknown_argument_size = ~std::uint64_t{0};
 
 class MemberProgram {
 public:
@@ -128,6 +132,12 @@ public:
     /// The same from a binary of its driver's. Not for the CPU engine.
     virtual std::unique_ptr<MemberProgram> load_binary(const std::string& binary,
                                                        const std::string& options) = 0;
+
+    /// Builds source that Yoke's compiler has not seen, and says what the driver tells of it.
+    virtual compiler::CompiledProgram describe(const std::string& /*source*/,
+                                               const std::string& /*options*/) {
+        refuse(CL_BUILD_PROGRAM_FAILURE, "the CPU engine needs Yoke's compiler");
+    }
 
     /// The device's own answer to clGetDeviceInfo; empty if it has none.
     virtual std::vector<std::byte> device_info(cl_device_info name) const = 0;

@@ -1,22 +1,16 @@
 #include "runtime/members/survey.hpp"
 
-#include <fmt/core.h>
-
-#include <filesystem>
-#include <set>
-#include <stdexcept>
-
+#include "runtime/members/drivers/remote.hpp"
+#include "runtime/members/drivers/verdicts.hpp"
 #include "runtime/members/engine/engine_profile.hpp"
-#include "runtime/support/text.hpp"
 #include "runtime/support/vendor_list.hpp"
 
 namespace yoke::runtime {
 namespace {
 
-void add_driver(Survey& survey, const std::string& library) {
-    VendorDriver driver = open_vendor_driver(library);
+void add_driver(Survey& survey, const std::string& library, VendorDriver driver) {
     if (!driver.problem.empty())
-        survey.skipped.push_back({library, driver.problem, driver.is_broken});
+        survey.skipped.push_back({library, driver.problem, !driver.remedy.empty()});
     for (VendorDevice& device : driver.devices) {
         const bool is_known = std::ranges::any_of(survey.devices, [&](const VendorDevice& known) {
             return known.profile.identity == device.profile.identity;
@@ -25,127 +19,108 @@ void add_driver(Survey& survey, const std::string& library) {
     }
 }
 
-bool matches(const std::string& name, const DeviceProfile& profile, std::size_t index) {
-    if (name.empty()) return profile.is_engine || !profile.is_cpu();
-    if (name == "cpu") return profile.is_engine;
-    if (name == "gpu") return profile.is_gpu();
-    // A short number is an index, and a longer one part of a name, such as 4090.
-    if (name.find_first_not_of("0123456789") == name.npos && name.size() <= 2) {
-        return std::stoul(name) == index;
-    }
-    const std::string library = std::filesystem::path(profile.library).filename();
-    return std::ranges::any_of(
-        std::array{profile.name, profile.platform_name, library},
-        [&](const auto& text) { return lower_case(text).find(name) != text.npos; });
-}
-
-std::string describe_choices(const Survey& survey) {
-    std::string text = "The devices are:";
-    for (std::size_t index = 0; index < survey.devices.size(); ++index) {
-        const VendorDevice& device = survey.devices[index];
-        text += fmt::format("\n  {}: {} ({}, {})", index, device.profile.name,
-                            device.profile.platform_name, device.profile.library);
-        if (!device.problem.empty()) text += ", unusable: " + device.problem;
-    }
-    for (const SkippedDriver& driver : survey.skipped) {
-        text += fmt::format("\n  skipped {}: {}", driver.library, driver.reason);
-    }
-    return text;
-}
-
-void add_member(MemberChoice& choice, const Survey& survey, std::size_t device,
-                const MemberRequest& request) {
-    if (choice.members.size() == scheduler::max_members) {
-        throw std::invalid_argument(fmt::format(
-            "YOKE_MEMBERS (--members): there may be at most {} members", scheduler::max_members));
-    }
-    const DeviceProfile& profile = survey.devices[device].profile;
-    if (request.threads > 0 && !profile.is_engine) {
-        throw std::invalid_argument(fmt::format(
-            "YOKE_MEMBERS (--members): threads= is for the member cpu, not for {}", profile.name));
-    }
-    const auto namesakes = std::ranges::count_if(choice.members, [&](const ChosenMember& member) {
-        return survey.devices[member.device].profile.name == profile.name;
-    });
-    const std::string name =
-        namesakes == 0 ? profile.name : fmt::format("{} #{}", profile.name, namesakes + 1);
-    const std::size_t index = choice.members.size();
-    choice.members.push_back(
-        {device,
-         {static_cast<scheduler::MemberId>(index), name, request.private_memory, request.weight,
-          request.threads, request.capacity_bytes, request.emulation}});
-    const auto peak_rate = [&](const ChosenMember& member) {
-        const DeviceProfile& device = survey.devices[member.device].profile;
-        const unsigned threads = member.options.threads;
-        return (threads > 0 ? engine_profile(threads) : device).peak_rate /
-               member.options.emulation.slow;
-    };
-    if (peak_rate(choice.members.back()) > peak_rate(choice.members[choice.lead]))
-        choice.lead = index;
-}
-
-/// The system would often run two engines on one core in turn, while another core idles.
-void keep_engines_apart(MemberChoice& choice, const Survey& survey) {
-    const unsigned cores = engine_profile().compute_units;
-    std::vector<MemberOptions*> engines;
-    unsigned threads = 0;
-    for (auto& [device, options] : choice.members) {
-        if (!survey.devices[device].profile.is_engine) continue;
-        engines.push_back(&options);
-        threads += options.threads > 0 ? std::min(options.threads, cores) : cores;
-    }
-    if (engines.size() < 2 || threads > cores) return;
-    double before = 0;
-    for (MemberOptions* engine : engines) {
-        engine->cores_from = before / threads;
-        before += engine->threads;
-        engine->cores_to = before / threads;
-    }
-}
-
-/// An empty name matches the default members. Returns whether any device matched.
-bool add_matches(MemberChoice& choice, const Survey& survey, const MemberRequest& request) {
-    const std::size_t before = choice.members.size();
-    for (std::size_t index = 0; index < survey.devices.size(); ++index) {
-        const VendorDevice& device = survey.devices[index];
-        if (device.problem.empty() && matches(request.name, device.profile, index)) {
-            add_member(choice, survey, index, request);
+void add_drivers(Survey& survey, const std::vector<std::string>& libraries, Verdicts& verdicts) {
+    std::vector<ProbeRequest> requests;
+    requests.reserve(libraries.size());
+    for (const std::string& library : libraries) requests.push_back({library});
+    const std::vector<std::string> failures = verdicts.failures(requests);
+    for (std::size_t index = 0; index < libraries.size(); ++index) {
+        if (failures[index].empty()) {
+            add_driver(survey, libraries[index], open_vendor_driver(libraries[index]));
+        } else {
+            survey.skipped.push_back({libraries[index], failures[index], true});
         }
     }
-    return choice.members.size() > before;
+}
+
+bool is_remote(const VendorDevice& device) {
+    return device.profile.is_remote;
+}
+
+/// Takes the client out of `libraries` if it opens it, and leaves at most one PoCL.
+void add_servers(Survey& survey, std::span<const MemberRequest> requests,
+                 std::vector<std::string>& libraries, const Prober& prober) {
+    const bool has_servers = std::ranges::any_of(requests, &MemberRequest::is_remote);
+    const std::string client = has_servers ? find_remote_client(libraries) : "";
+    for (const std::string& rival : remove_rival_pocls(libraries, client))
+        survey.skipped.push_back({rival, "a process can hold only one PoCL", client.empty()});
+    std::vector<ServerSurvey> servers = survey_servers(requests, client, prober);
+    if (std::ranges::count(servers, "", &ServerSurvey::problem) > 0) {
+        std::erase(libraries, client);
+        VendorDriver driver = open_remote_client(client, servers);
+        if (!driver.devices.empty() && std::ranges::none_of(driver.devices, is_remote))
+            survey.skipped.push_back({client, "the program had opened this PoCL already", true});
+        // A server's absence is a fault, where other drivers merely lack their hardware.
+        if (driver.devices.empty()) driver.remedy = "Start the program again";
+        add_driver(survey, client, std::move(driver));
+    }
+    for (const ServerSurvey& server : servers) {
+        if (!server.problem.empty())
+            survey.skipped.push_back({server.server, server.problem, true});
+    }
+}
+
+void add_engine(Survey& survey, const Settings& settings) {
+    VendorDevice& engine = survey.devices.emplace_back();
+    engine.profile = engine_profile();
+    if (!settings.has_compiler) engine.problem = "it needs Yoke's compiler";
+}
+
+void test_future_members(Survey& survey, std::vector<MemberRequest> requests, Verdicts& verdicts) {
+    if (requests.empty()) requests.emplace_back();
+    std::vector<VendorDevice*> devices;
+    std::vector<ProbeRequest> tests;
+    for (std::size_t index = 0; index < survey.devices.size(); ++index) {
+        VendorDevice& device = survey.devices[index];
+        const auto names_it = [&](const MemberRequest& request) {
+            return is_asked_for(survey, index, request);
+        };
+        if (device.profile.is_engine || is_remote(device) ||
+            device.quirks.has(Quirk::needs_no_self_test) ||
+            std::ranges::none_of(requests, names_it)) {
+            continue;
+        }
+        devices.push_back(&device);
+        tests.push_back({device.profile.library, ProbeTask::test, device.place});
+    }
+    const std::vector<std::string> failures = verdicts.failures(tests);
+    for (std::size_t index = 0; index < devices.size(); ++index) {
+        if (failures[index].empty()) continue;
+        const DeviceProfile& profile = devices[index]->profile;
+        devices[index]->problem = failures[index];
+        survey.skipped.push_back(
+            {profile.library, "on " + profile.name + ", " + failures[index], true});
+    }
 }
 
 }  // namespace
 
-Survey survey_drivers(std::span<const std::string> vendors) {
+Survey survey_drivers(const Settings& settings, const std::filesystem::path& helpers) {
     Survey survey;
-    std::set<std::string> seen;
-    for (const std::string& entry : vendors) {
-        for (const VendorLibrary& library : expand_vendor_entry(entry)) {
-            if (!seen.insert(library.name).second) continue;
-            if (library.problem.empty()) {
-                add_driver(survey, library.name);
-            } else {
-                survey.skipped.push_back({library.name, library.problem, true});
-            }
+    std::vector<std::string> libraries;
+    for (VendorLibrary& library : expand_vendor_list(settings.vendors)) {
+        if (library.problem.empty()) {
+            libraries.push_back(std::move(library.name));
+        } else {
+            survey.skipped.push_back({library.name, library.problem, true});
         }
     }
-    survey.devices.emplace_back().profile = engine_profile();
+    const Prober prober{helpers / "yoke-probe", settings.probe_seconds};
+    Verdicts verdicts(prober, settings.cache);
+    add_servers(survey, settings.members, libraries, prober);
+    add_drivers(survey, libraries, verdicts);
+    add_engine(survey, settings);
+    test_future_members(survey, settings.members, verdicts);
     return survey;
 }
 
-MemberChoice choose_members(const Survey& survey, std::span<const MemberRequest> requests) {
-    MemberChoice choice;
-    if (requests.empty()) add_matches(choice, survey, {});
-    for (const MemberRequest& request : requests) {
-        if (add_matches(choice, survey, request)) continue;
-        throw std::invalid_argument(
-            fmt::format("YOKE_MEMBERS (--members): no device matches '{}'. Give cpu, gpu, an index "
-                        "or part of a name. {}",
-                        request.name, describe_choices(survey)));
-    }
-    keep_engines_apart(choice, survey);
-    return choice;
+Survey survey_for_members(const Settings& settings, const std::filesystem::path& helpers) {
+    const auto is_engine = [](const MemberRequest& request) { return request.name == "cpu"; };
+    if (settings.members.empty() || !std::ranges::all_of(settings.members, is_engine))
+        return survey_drivers(settings, helpers);
+    Survey survey;
+    add_engine(survey, settings);
+    return survey;
 }
 
 }  // namespace yoke::runtime

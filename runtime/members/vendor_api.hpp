@@ -10,51 +10,65 @@
 #include "runtime/support/error.hpp"
 #include "runtime/support/process.hpp"
 
-/// Every driver function that Yoke calls. All are in OpenCL 1.2.
-#define YOKE_VENDOR_FUNCTIONS(X)  \
-    X(clGetPlatformInfo)          \
-    X(clGetDeviceIDs)             \
-    X(clGetDeviceInfo)            \
-    X(clCreateContext)            \
-    X(clCreateCommandQueue)       \
-    X(clReleaseCommandQueue)      \
-    X(clCreateBuffer)             \
-    X(clCreateSubBuffer)          \
-    X(clCreateImage)              \
-    X(clGetSupportedImageFormats) \
-    X(clCreateSampler)            \
-    X(clReleaseMemObject)         \
-    X(clCreateProgramWithSource)  \
-    X(clCreateProgramWithBinary)  \
-    X(clBuildProgram)             \
-    X(clGetProgramBuildInfo)      \
-    X(clReleaseProgram)           \
-    X(clCreateKernel)             \
-    X(clSetKernelArg)             \
-    X(clGetKernelWorkGroupInfo)   \
-    X(clReleaseKernel)            \
-    X(clWaitForEvents)            \
-    X(clGetEventInfo)             \
-    X(clGetEventProfilingInfo)    \
-    X(clSetEventCallback)         \
-    X(clReleaseEvent)             \
-    X(clFlush)                    \
-    X(clFinish)                   \
-    X(clEnqueueReadBuffer)        \
-    X(clEnqueueWriteBuffer)       \
-    X(clEnqueueCopyBuffer)        \
-    X(clEnqueueReadBufferRect)    \
-    X(clEnqueueWriteBufferRect)   \
-    X(clEnqueueCopyBufferRect)    \
-    X(clEnqueueFillBuffer)        \
-    X(clEnqueueReadImage)         \
-    X(clEnqueueWriteImage)        \
-    X(clEnqueueCopyImage)         \
-    X(clEnqueueCopyImageToBuffer) \
-    X(clEnqueueCopyBufferToImage) \
-    X(clEnqueueFillImage)         \
-    X(clEnqueueNDRangeKernel)     \
-    X(clEnqueueMarkerWithWaitList)
+/// The functions that a driver must have. All are in OpenCL 1.1.
+#define YOKE_REQUIRED_FUNCTIONS(X) \
+    X(clGetPlatformInfo)           \
+    X(clGetDeviceIDs)              \
+    X(clGetDeviceInfo)             \
+    X(clCreateContext)             \
+    X(clCreateCommandQueue)        \
+    X(clReleaseCommandQueue)       \
+    X(clCreateBuffer)              \
+    X(clCreateSubBuffer)           \
+    X(clGetSupportedImageFormats)  \
+    X(clCreateSampler)             \
+    X(clReleaseMemObject)          \
+    X(clCreateProgramWithSource)   \
+    X(clCreateProgramWithBinary)   \
+    X(clBuildProgram)              \
+    X(clGetProgramBuildInfo)       \
+    X(clReleaseProgram)            \
+    X(clCreateKernel)              \
+    X(clSetKernelArg)              \
+    X(clGetKernelWorkGroupInfo)    \
+    X(clReleaseKernel)             \
+    X(clWaitForEvents)             \
+    X(clGetEventInfo)              \
+    X(clGetEventProfilingInfo)     \
+    X(clSetEventCallback)          \
+    X(clReleaseEvent)              \
+    X(clFlush)                     \
+    X(clFinish)                    \
+    X(clEnqueueReadBuffer)         \
+    X(clEnqueueWriteBuffer)        \
+    X(clEnqueueCopyBuffer)         \
+    X(clEnqueueReadBufferRect)     \
+    X(clEnqueueWriteBufferRect)    \
+    X(clEnqueueCopyBufferRect)     \
+    X(clEnqueueReadImage)          \
+    X(clEnqueueWriteImage)         \
+    X(clEnqueueCopyImage)          \
+    X(clEnqueueCopyImageToBuffer)  \
+    X(clEnqueueCopyBufferToImage)  \
+    X(clEnqueueNDRangeKernel)
+
+/// Null for an OpenCL 1.1 device.
+#define YOKE_1_2_FUNCTIONS(X)      \
+    X(clCreateImage)               \
+    X(clEnqueueFillBuffer)         \
+    X(clEnqueueFillImage)          \
+    X(clEnqueueMarkerWithWaitList) \
+    X(clGetKernelArgInfo)
+
+/// For keeping binaries, and for builds without Yoke's compiler.
+#define YOKE_OPTIONAL_FUNCTIONS(X) \
+    X(clGetProgramInfo)            \
+    X(clCreateKernelsInProgram)    \
+    X(clGetKernelInfo)
+
+/// Every driver function that Yoke calls.
+#define YOKE_VENDOR_FUNCTIONS(X) \
+    YOKE_REQUIRED_FUNCTIONS(X) YOKE_1_2_FUNCTIONS(X) YOKE_OPTIONAL_FUNCTIONS(X)
 
 namespace yoke::runtime {
 

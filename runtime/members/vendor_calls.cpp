@@ -196,6 +196,13 @@ void VendorCalls::transfer(const auto& functions, const Allocation& memory, cons
             return call(std::get<0>(functions), handle_of(memory), blocking, in_buffer.offset,
                         extent.width_bytes, host + in_host.offset);
         }
+        if (device_.quirks.has(Quirk::ignores_host_pitches) &&
+            hull(extent, in_host).size() != extent.size_bytes()) {
+            return for_each_row(part, [&](Range row, std::uint64_t host_offset) {
+                call(std::get<0>(functions), handle_of(memory), blocking, row.begin, row.size(),
+                     host + host_offset);
+            });
+        }
         const RectangleEnd near(extent, in_buffer);
         const RectangleEnd far(extent, {0, in_host.row_pitch, in_host.slice_pitch});
         const Triple size{extent.width_bytes, extent.rows, extent.slices};
@@ -306,9 +313,30 @@ void VendorCalls::fill_boxes(const Allocation& image, const Block& block, const 
     }
 }
 
+/// OpenCL 1.1 has no fill. The pattern starts in a spare buffer, since a write would have to block
+/// or to outlive this call, and what is filled is then doubled.
+void VendorCalls::fill_by_copies(const operation::Fill& fill) {
+    constexpr std::uint64_t seed_bytes = 64 << 10;  // A multiple of every pattern's size.
+    const auto& [target, range, pattern] = fill;
+    std::vector<std::byte> seed(std::min(range.size(), seed_bytes));
+    for (std::size_t at = 0; at < seed.size(); ++at) seed[at] = pattern[at % pattern.size()];
+    cl_int code = CL_SUCCESS;
+    const VendorHandle<cl_mem> spare(
+        api_.clCreateBuffer(context_, CL_MEM_COPY_HOST_PTR, seed.size(), seed.data(), &code),
+        api_.clReleaseMemObject);
+    check_vendor(code, "allocate memory");
+    cl_mem memory = handle_of(target);
+    call(api_.clEnqueueCopyBuffer, spare.get(), memory, 0, range.begin, seed.size());
+    for (std::uint64_t done = seed.size(); done < range.size(); done *= 2) {
+        call(api_.clEnqueueCopyBuffer, memory, memory, range.begin, range.begin + done,
+             std::min(done, range.size() - done));
+    }
+}
+
 void VendorCalls::start(const operation::Fill& fill) {
     const auto& [target, range, pattern] = fill;
     if (target.image()) return fill_boxes(target, Block::linear(range, range.begin), {});
+    if (!api_.clEnqueueFillBuffer) return fill_by_copies(fill);
     call(api_.clEnqueueFillBuffer, handle_of(target), pattern.data(), pattern.size(), range.begin,
          range.size());
 }
@@ -324,7 +352,10 @@ void VendorCalls::start(const operation::FillPixels& fill) {
 }
 
 void VendorCalls::start(const operation::Marker&) {
-    call(api_.clEnqueueMarkerWithWaitList);
+    if (api_.clEnqueueMarkerWithWaitList) return call(api_.clEnqueueMarkerWithWaitList);
+    // OpenCL 1.1's marker waits for no events, but any command does.
+    const auto spare = create_vendor_buffer(device_, context_, 2);
+    call(api_.clEnqueueCopyBuffer, handle_of(*spare), handle_of(*spare), 0, 1, 1);
 }
 
 void VendorCalls::enqueue(const Operation& operation) {

@@ -46,6 +46,7 @@ private:
     void copy_with_image(const Allocation& image, const Allocation& buffer,
                          const scheduler::Block& block, bool into_image);
     void copy_stand_ins(std::span<const BoundArgument> arguments, bool into_image);
+    void fill_by_copies(const operation::Fill& fill);
     void fill_boxes(const Allocation& image, const scheduler::Block& block, const Colour& colour);
 
     const VendorDevice& device_;

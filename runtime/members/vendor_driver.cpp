@@ -1,61 +1,17 @@
 #include "runtime/members/vendor_driver.hpp"
 
-#include <CL/cl_icd.h>
-#include <dlfcn.h>
+#include <CL/cl_ext.h>
 #include <fmt/format.h>
 
 #include <array>
-#include <cstdio>
 #include <cstdlib>
 #include <mutex>
-#include <stdexcept>
 
+#include "runtime/members/drivers/entry_points.hpp"
 #include "runtime/support/text.hpp"
 
 namespace yoke::runtime {
 namespace {
-
-using GetExtensionAddress = void*(CL_API_CALL*)(const char*);
-using GetAddressForPlatform = void*(CL_API_CALL*)(cl_platform_id, const char*);
-
-/// "OPENCL31": what a driver of ICD version 2 has in its clGetPlatformIDs slot.
-constexpr auto icd2_tag = static_cast<std::uintptr_t>(0x4F50454E434C3331);
-constexpr cl_uint nvidia_vendor_id = 0x10DE;
-constexpr cl_uint intel_vendor_id = 0x8086;
-
-bool is_at_least_1_2(const std::string& version) {
-    int major = 0;
-    int minor = 0;
-    return std::sscanf(version.c_str(), "OpenCL %d.%d", &major, &minor) == 2 &&
-           std::pair(major, minor) >= std::pair(1, 2);
-}
-
-VendorApi load_api(cl_platform_id platform, GetExtensionAddress get_extension) {
-    const auto* table = *reinterpret_cast<const cl_icd_dispatch* const*>(platform);
-    VendorApi api;
-    if (reinterpret_cast<std::uintptr_t>(table->clGetPlatformIDs) == icd2_tag) {
-        const auto find = reinterpret_cast<GetAddressForPlatform>(
-            get_extension("clIcdGetFunctionAddressForPlatformKHR"));
-        if (!find) throw std::runtime_error("it lacks clIcdGetFunctionAddressForPlatformKHR");
-#define YOKE_FIND(function) \
-    api.function = reinterpret_cast<decltype(api.function)>(find(platform, #function));
-        YOKE_VENDOR_FUNCTIONS(YOKE_FIND)
-    } else {
-        // An older driver's table ends before some of the slots.
-        if (!table->clGetPlatformInfo) throw std::runtime_error("it lacks clGetPlatformInfo");
-        const std::string version =
-            query_text(table->clGetPlatformInfo, platform, CL_PLATFORM_VERSION);
-        if (!is_at_least_1_2(version)) {
-            throw std::runtime_error(fmt::format("it is '{}', and Yoke needs OpenCL 1.2", version));
-        }
-#define YOKE_COPY(function) api.function = table->function;
-        YOKE_VENDOR_FUNCTIONS(YOKE_COPY)
-    }
-#define YOKE_CHECK(function) \
-    if (!api.function) throw std::runtime_error("it lacks " #function);
-    YOKE_VENDOR_FUNCTIONS(YOKE_CHECK)
-    return api;
-}
 
 std::recursive_mutex& turn_mutex() {
     static auto* const mutex = new std::recursive_mutex;
@@ -65,6 +21,7 @@ std::recursive_mutex& turn_mutex() {
 /// Puts a function in one slot that calls the driver's own under turn_mutex().
 template <auto slot, class Result, class... Arguments>
 void take_turns_at(Result(CL_API_CALL*& function)(Arguments...)) {
+    if (!function) return;
     static const auto original = function;
     if (function != original) return;  // Another copy of the driver.
     function = [](Arguments... arguments) {
@@ -73,7 +30,6 @@ void take_turns_at(Result(CL_API_CALL*& function)(Arguments...)) {
     };
 }
 
-/// Oclgrind (21.10) has no locks, and runs commands on whichever thread waits for them.
 void take_turns(VendorApi& api) {
 #define YOKE_TAKE_TURNS(function) take_turns_at<&VendorApi::function>(api.function);
     YOKE_VENDOR_FUNCTIONS(YOKE_TAKE_TURNS)
@@ -98,11 +54,7 @@ private:
 
 unsigned lanes_per_compute_unit(const DeviceProfile& profile, const DeviceQuery& query) {
     if (!profile.is_gpu()) return query.count(CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT);
-    switch (query.value<cl_uint>(CL_DEVICE_VENDOR_ID)) {
-        case nvidia_vendor_id: return 128;
-        case intel_vendor_id: return 8;
-        default: return 64;
-    }
+    return gpu_lanes_per_compute_unit(profile, query.value<cl_uint>(CL_DEVICE_VENDOR_ID));
 }
 
 std::string identity_of(const DeviceProfile& profile, const DeviceQuery& query,
@@ -135,6 +87,64 @@ ImageLimits image_limits_of(const DeviceProfile& profile, const DeviceQuery& que
             alignment(CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT)};
 }
 
+void find_problem(VendorDevice& device, const DeviceQuery& query) {
+    const DeviceProfile& profile = device.profile;
+    constexpr const char* newer_driver = "Install a newer release of the driver";
+    const auto note = [&](const char* problem, const char* remedy) {
+        device.problem = problem;
+        device.remedy = remedy;
+    };
+    if (!query.value<cl_bool>(CL_DEVICE_AVAILABLE)) {
+        note("its driver says that it is not available",
+             "Check that you may open the device, and that no other program holds it alone");
+    } else if (!query.value<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE)) {
+        note("it has no compiler", "Install the driver's compiler, if it has one");
+    } else if (!query.value<cl_bool>(CL_DEVICE_ENDIAN_LITTLE)) {
+        note("it is big-endian", "Use the device directly");
+    } else if (query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS) != 64) {
+        note("its addresses are not 64 bits wide", "Install a 64-bit driver, if there is one");
+    } else if (opencl_version_in(query.text(CL_DEVICE_VERSION)) < 110) {
+        note("it is older than OpenCL 1.1", newer_driver);
+    } else if (profile.max_group_items == 0 || scheduler::volume(profile.max_local_size) == 0) {
+        note("it does not report its work-group limits", newer_driver);
+    }
+}
+
+/// What older and smaller devices lack or share.
+void note_oddities(VendorDevice& device, const DeviceQuery& query) {
+    DeviceProfile& profile = device.profile;
+    if (opencl_version_in(query.text(CL_DEVICE_VERSION)) < 120) {
+        forget_1_2_functions(device.api);
+        device.language_version = 110;
+    }
+    if (!device.api.clCreateImage || !device.api.clEnqueueFillImage ||
+        device.quirks.has(Quirk::ignores_host_pitches))
+        profile.images = {};
+    profile.has_64_bit_integers = query.text(CL_DEVICE_PROFILE) != "EMBEDDED_PROFILE" ||
+                                  profile.has_extension("cles_khr_int64");
+    profile.has_host_memory =
+        profile.is_cpu() || query.value<cl_bool>(CL_DEVICE_HOST_UNIFIED_MEMORY);
+    profile.is_coherent =
+        profile.is_cpu() || (profile.has_host_memory &&
+                             (query.value<cl_device_svm_capabilities>(CL_DEVICE_SVM_CAPABILITIES) &
+                              CL_DEVICE_SVM_FINE_GRAIN_BUFFER) != 0);
+}
+
+bool is_remote(const DeviceQuery& query) {
+    return lower_case(query.text(CL_DEVICE_VERSION)).find("pocl-remote") != std::string::npos;
+}
+
+/// PoCL-Remote passes on the server's answers, but a CPU there is an accelerator from here: it has
+/// cores and memory of its own. `index` counts the library's remote devices.
+void note_server(VendorDevice& device, std::size_t index) {
+    const char* given = std::getenv(fmt::format("POCL_REMOTE{}_PARAMETERS", index).c_str());
+    device.set_address(given ? split_text(given, '#')[0] : "another machine");
+    DeviceProfile& profile = device.profile;
+    if (profile.is_cpu()) profile.type = CL_DEVICE_TYPE_ACCELERATOR;
+    profile.has_host_memory = profile.is_coherent = false;
+    profile.is_remote = true;
+}
+
 void describe(VendorDevice& device, std::size_t ordinal) {
     const DeviceQuery query(device);
     DeviceProfile& profile = device.profile;
@@ -150,31 +160,20 @@ void describe(VendorDevice& device, std::size_t ordinal) {
     profile.max_constant_bytes = query.value<cl_ulong>(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE);
     profile.alignment_bytes = std::max(query.count(CL_DEVICE_MEM_BASE_ADDR_ALIGN) / 8, 128U);
     profile.extensions = split_text(query.text(CL_DEVICE_EXTENSIONS), ' ');
+    std::erase(profile.extensions, "");
     profile.images = image_limits_of(profile, query);
     const auto sizes = query.value<std::array<std::size_t, 16>>(CL_DEVICE_MAX_WORK_ITEM_SIZES);
     std::copy_n(sizes.begin(), 3, profile.max_local_size.begin());
-    profile.peak_rate =
-        1.0 * profile.compute_units * profile.clock_mhz * lanes_per_compute_unit(profile, query);
+    // Some drivers give a token for the clock.
+    const double clock_mhz = profile.clock_mhz > 1 || !profile.is_gpu() ? profile.clock_mhz : 500;
+    profile.peak_rate = profile.compute_units * clock_mhz * lanes_per_compute_unit(profile, query);
     profile.identity = identity_of(profile, query, ordinal);
-    const bool is_pocl = profile.platform_name == "Portable Computing Language";
-    const long release = std::strtol(profile.driver_version.c_str(), nullptr, 10);
-    profile.kernels_must_not_overlap = is_pocl && release < 7;
-    device.lacks_group_waits = is_pocl && profile.is_cpu() && release < 7;
-    device.needs_short_views = profile.platform_name == "NVIDIA CUDA";
-
-    if (!query.value<cl_bool>(CL_DEVICE_AVAILABLE)) {
-        device.problem = "its driver says that it is not available";
-    } else if (!query.value<cl_bool>(CL_DEVICE_COMPILER_AVAILABLE)) {
-        device.problem = "it has no compiler";
-    } else if (!query.value<cl_bool>(CL_DEVICE_ENDIAN_LITTLE)) {
-        device.problem = "it is big-endian";
-    } else if (query.value<cl_uint>(CL_DEVICE_ADDRESS_BITS) != 64) {
-        device.problem = "its addresses are not 64 bits wide";
-    } else if (!is_at_least_1_2(query.text(CL_DEVICE_VERSION))) {
-        device.problem = "it is older than OpenCL 1.2";
-    } else if (profile.max_group_items == 0 || scheduler::volume(profile.max_local_size) == 0) {
-        device.problem = "it does not report its work-group limits";
-    }
+    device.quirks = Quirks(profile, is_remote(query));
+    profile.ignores_sub_buffer_offsets = device.quirks.has(Quirk::ignores_sub_buffer_offsets);
+    profile.kernels_must_not_overlap = device.quirks.has(Quirk::kernels_must_not_overlap);
+    note_oddities(device, query);
+    find_problem(device, query);
+    if (device.quirks.has(Quirk::needs_one_call_at_a_time)) take_turns(device.api);
 }
 
 void add_devices(VendorDriver& driver, const VendorDevice& of_platform) {
@@ -184,47 +183,46 @@ void add_devices(VendorDriver& driver, const VendorDevice& of_platform) {
     std::vector<cl_device_id> ids(count);
     if (get_ids(of_platform.platform, CL_DEVICE_TYPE_ALL, count, ids.data(), nullptr)) return;
 
+    std::size_t remote_count = 0;
     for (std::size_t ordinal = 0; ordinal < ids.size(); ++ordinal) {
         VendorDevice& device = driver.devices.emplace_back(of_platform);
         device.device = ids[ordinal];
+        device.place = driver.devices.size() - 1;
         describe(device, ordinal);
+        if (is_remote(DeviceQuery(device))) note_server(device, remote_count++);
     }
 }
 
-VendorDriver open_or_throw(const std::string& library) {
-    void* handle = dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL);
-    if (!handle) throw std::runtime_error(dlerror());
-    const auto get_extension =
-        reinterpret_cast<GetExtensionAddress>(dlsym(handle, "clGetExtensionFunctionAddress"));
-    // Asking a loader for a function makes it look for drivers, and it would find Yoke.
-    const bool is_loader =
-        dlsym(handle, "clCreateContext") && library.find("libOpenCL.so") != library.npos;
-    const auto get_platforms = reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(
-        get_extension && !is_loader ? get_extension("clIcdGetPlatformIDsKHR") : nullptr);
-    if (!get_platforms) throw std::runtime_error("it is not an OpenCL driver (ICD) library");
-
-    cl_uint count = 0;
-    if (get_platforms(0, nullptr, &count) != CL_SUCCESS) count = 0;
-    std::vector<cl_platform_id> platforms(count);
-    if (count > 0) check_vendor(get_platforms(count, platforms.data(), nullptr), "list platforms");
-
-    VendorDriver driver;
-    for (cl_platform_id platform : platforms) {
-        VendorDevice device{load_api(platform, get_extension), platform};
-        const auto get_info = device.api.clGetPlatformInfo;
-        if (query_text(get_info, platform, CL_PLATFORM_ICD_SUFFIX_KHR) == own_icd_suffix) {
-            return {{}, "it is Yoke itself"};
+VendorDriver open_or_throw(const std::string& library, bool accepts_yoke) {
+    const OpenedLibrary opened = open_driver_library(library);
+    VendorDriver driver{.path = opened.path, .entry_kind = opened.entry_kind};
+    bool has_yoke = false;
+    for (const auto& [platform, api] : opened.platforms) {
+        const auto text = [&api = api, id = platform](cl_platform_info name) {
+            return query_text(api.clGetPlatformInfo, id, name);
+        };
+        if (!accepts_yoke && text(CL_PLATFORM_ICD_SUFFIX_KHR) == own_icd_suffix) {
+            has_yoke = true;
+            continue;
         }
-        device.profile.platform_name = query_text(get_info, platform, CL_PLATFORM_NAME);
-        device.profile.library = library;
-        if (device.profile.platform_name == "Oclgrind") take_turns(device.api);
-        add_devices(driver, device);
+        add_devices(driver, {api,
+                             platform,
+                             nullptr,
+                             {.platform_name = text(CL_PLATFORM_NAME), .library = library}});
     }
-    if (driver.devices.empty()) driver.problem = "it has no device on this machine";
+    if (driver.devices.empty())
+        driver.problem = has_yoke ? "it is Yoke itself" : "it has no device on this machine";
     return driver;
 }
 
 }  // namespace
+
+void VendorDevice::set_address(std::string text) {
+    if (!address.empty()) profile.name.erase(profile.name.rfind(" at "));
+    address = std::move(text);
+    profile.identity = profile.name + " at " + address;
+    profile.name += " at " + server();
+}
 
 void throw_vendor_error(cl_int code, const char* call) {
     // Codes outside the standard's range, such as NVIDIA's -9999, mean nothing to programs.
@@ -233,12 +231,24 @@ void throw_vendor_error(cl_int code, const char* call) {
                    fmt::format("a member's driver failed to {} (error {})", call, code));
 }
 
-VendorDriver open_vendor_driver(const std::string& library) {
+VendorDriver open_vendor_driver(const std::string& library, bool accepts_yoke) {
     try {
-        return open_or_throw(library);
-    } catch (const std::runtime_error& error) {
-        return {{}, error.what(), true};
+        return open_or_throw(library, accepts_yoke);
+    } catch (const DriverProblem& problem) {
+        return {{}, problem.what(), problem.remedy};
+    } catch (const ApiError& error) {
+        return {{}, error.what(), "Install the driver again"};
     }
+}
+
+cl_context create_context(const VendorDevice& device, DriverMessageHandler handler, void* data) {
+    const cl_context_properties properties[] = {
+        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform), 0};
+    cl_int code = CL_SUCCESS;
+    cl_context context =
+        device.api.clCreateContext(properties, 1, &device.device, handler, data, &code);
+    check_vendor(code, "create a context");
+    return context;
 }
 
 }  // namespace yoke::runtime

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/members/device_profile.hpp"
+#include "runtime/members/drivers/quirks.hpp"
 #include "runtime/members/vendor_api.hpp"
 
 namespace yoke::runtime {
@@ -16,21 +17,36 @@ struct VendorDevice {
     cl_device_id device = nullptr;
     DeviceProfile profile;
     std::string problem;  ///< Why it cannot be a member. Empty if it can.
-    /// NVIDIA's driver (580) crashes on releasing sub-buffers that partly overlap. Its kernels take
-    /// a bare address, so sub-buffers one unit of alignment long serve, and those never do.
-    bool needs_short_views = false;
-    /// Some PoCL releases before 7.0 have `wait_group_events` only for OpenCL C 3.0, and abort on a
-    /// kernel that wants another. Their copies have ended when they return, so a barrier serves.
-    bool lacks_group_waits = false;
+    std::string remedy;
+    Quirks quirks;
+    std::size_t place = 0;       ///< Among its library's devices.
+    int language_version = 120;  ///< As in `__OPENCL_C_VERSION__`.
+    std::string address;         ///< HOST:PORT/INDEX, if it is on another machine.
+
+    std::string server() const { return address.substr(0, address.find('/')); }
+    /// Its name and identity follow.
+    void set_address(std::string text);
+
+    /// Whether it is close at hand, and has all that Yoke's own device promises to programs.
+    bool is_fit_to_lead() const {
+        return language_version >= 120 && profile.has_64_bit_integers && !profile.is_remote;
+    }
 };
 
 struct VendorDriver {
     std::vector<VendorDevice> devices;
-    std::string problem;     ///< Why there are no devices.
-    bool is_broken = false;  ///< As opposed to Yoke itself, or a driver without its hardware.
+    std::string problem;  ///< Why there are no devices.
+    std::string remedy;   ///< Empty for Yoke itself, and for a driver without its hardware.
+    std::string path;
+    std::string entry_kind;
 };
 
-/// Opens an ICD library for good, and lists its devices.
-VendorDriver open_vendor_driver(const std::string& library);
+/// Opens a driver's library for good, and lists its devices.
+VendorDriver open_vendor_driver(const std::string& library, bool accepts_yoke = false);
+
+using DriverMessageHandler = void(CL_CALLBACK*)(const char*, const void*, std::size_t, void*);
+
+/// Throws ApiError.
+cl_context create_context(const VendorDevice& device, DriverMessageHandler handler, void* data);
 
 }  // namespace yoke::runtime

@@ -59,7 +59,7 @@ std::unique_ptr<Allocation> VendorImages::allocate(const ImageShape& shape) {
 
 std::unique_ptr<Allocation> VendorImages::alias(Allocation& whole, std::uint64_t offset_bytes,
                                                 const ImageShape& shape) {
-    if ((offset_bytes > 0 && device_.needs_short_views) ||
+    if ((offset_bytes > 0 && device_.quirks.has(Quirk::needs_short_views)) ||
         (shape.type == CL_MEM_OBJECT_IMAGE2D && device_.profile.images.pitch_alignment == 0)) {
         return nullptr;
     }

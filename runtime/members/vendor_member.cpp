@@ -1,5 +1,6 @@
 #include "runtime/members/vendor_member.hpp"
 
+#include "runtime/members/drivers/driver_builder.hpp"
 #include "runtime/members/emulator.hpp"
 #include "runtime/members/trace/spans.hpp"
 #include "runtime/members/vendor_images.hpp"
@@ -9,18 +10,10 @@
 namespace yoke::runtime {
 namespace {
 
-std::string with_group_waits(const std::string& source) {
-    if (source.find("wait_group_events") == source.npos) return source;
-    return "#undef wait_group_events\n"
-           "#define wait_group_events(...) ((void)(__VA_ARGS__), barrier(CLK_LOCAL_MEM_FENCE | "
-           "CLK_GLOBAL_MEM_FENCE))\n" +
-           source;
-}
-
 class VendorMember final : public Member {
 public:
-    VendorMember(const VendorDevice& device, MemberOptions options)
-        : Member(device.profile, std::move(options)), device_(device) {}
+    VendorMember(const VendorDevice& device, MemberOptions options, const compiler::Cache& cache)
+        : Member(device.profile, std::move(options)), device_(device), builder_(device_, cache) {}
 
     std::unique_ptr<Lane> make_lane(bool timed) override {
         auto lane = std::make_unique<VendorLane>(*this, device_, context(), clock_,
@@ -31,7 +24,7 @@ public:
     }
 
     bool shares_host_memory() override {
-        if (options().private_memory || !profile().is_cpu()) return false;
+        if (options().private_memory || !profile().is_coherent) return false;
         return works_in_place_.get([this] { return probe_in_place(); });
     }
 
@@ -57,19 +50,31 @@ public:
         // PoCL tells kernels apart by their source and options.
         const bool needs_own = profile().kernels_must_not_overlap && index() > 0;
         const std::string mark = needs_own ? fmt::format(" -D__yoke_member={}", index()) : "";
-        return std::make_unique<VendorProgram>(
-            device_, context(), images(), VendorProgram::Form::source,
-            device_.lacks_group_waits ? with_group_waits(source) : source, options + mark);
+        return std::make_unique<VendorProgram>(device_, images(),
+                                               builder_.build(context(), source, options + mark));
     }
 
     std::unique_ptr<MemberProgram> load_binary(const std::string& binary,
                                                const std::string& options) override {
-        return std::make_unique<VendorProgram>(device_, context(), images(),
-                                               VendorProgram::Form::binary, binary, options);
+        return std::make_unique<VendorProgram>(
+            device_, images(),
+            DriverProgram(device_, context(), ProgramForm::binary, binary, options));
+    }
+
+    compiler::CompiledProgram describe(const std::string& source,
+                                       const std::string& options) override {
+        return builder_.describe(context(), source, options);
     }
 
     std::vector<std::byte> device_info(cl_device_info name) const override {
-        return query_bytes(device_.api.clGetDeviceInfo, device_.device, name);
+        std::vector<std::byte> answer =
+            query_bytes(device_.api.clGetDeviceInfo, device_.device, name);
+        // OpenCL 1.1 does not know these, and zero says that the feature is absent.
+        if (answer.empty() &&
+            (name == CL_DEVICE_PRINTF_BUFFER_SIZE || name == CL_DEVICE_DOUBLE_FP_CONFIG)) {
+            answer.resize(sizeof(cl_ulong));
+        }
+        return answer;
     }
 
 private:
@@ -79,15 +84,7 @@ private:
     }
 
     cl_context context() {
-        return context_.get([this] {
-            const cl_context_properties properties[] = {
-                CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device_.platform), 0};
-            cl_int code = CL_SUCCESS;
-            cl_context made = device_.api.clCreateContext(properties, 1, &device_.device,
-                                                          log_driver_message, this, &code);
-            check_vendor(code, "create a context");
-            return made;
-        });
+        return context_.get([this] { return create_context(device_, log_driver_message, this); });
     }
 
     VendorImages& images() {
@@ -107,7 +104,8 @@ private:
             -reinterpret_cast<std::uintptr_t>(space.data()) % (2 * size);
         std::byte* data = space.data() + to_even_multiple + size;
 
-        const std::unique_ptr<Allocation> wrapped = wrap_host(data, size);
+        // A GPU's driver may also copy memory whose size is not whole cache lines.
+        const auto wrapped = wrap_host(data, profile().is_cpu() ? size : size - 1);
         const std::unique_ptr<Lane> lane = make_lane(false);
         const auto copy_is_seen = [&](std::byte value) {
             data[0] = value;
@@ -119,6 +117,7 @@ private:
     }
 
     VendorDevice device_;
+    DriverBuilder builder_;
     Lazy<cl_context> context_;
     Lazy<std::unique_ptr<VendorImages>> images_;
     Lazy<bool> works_in_place_;
@@ -128,8 +127,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Member> make_vendor_member(const VendorDevice& device, MemberOptions options) {
-    return std::make_unique<VendorMember>(device, std::move(options));
+std::unique_ptr<Member> make_vendor_member(const VendorDevice& device, MemberOptions options,
+                                           const compiler::Cache& cache) {
+    return std::make_unique<VendorMember>(device, std::move(options), cache);
 }
 
 }  // namespace yoke::runtime

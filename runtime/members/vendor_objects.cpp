@@ -1,32 +1,14 @@
 #include "runtime/members/vendor_objects.hpp"
 
-#include <fmt/core.h>
-
 #include "runtime/members/sampler_state.hpp"
 #include "runtime/members/vendor_images.hpp"
 
 namespace yoke::runtime {
-namespace {
-
-cl_program create_program(const VendorDevice& device, cl_context context, VendorProgram::Form form,
-                          const std::string& text) {
-    const char* source = text.c_str();
-    const auto* binary = reinterpret_cast<const unsigned char*>(source);
-    const std::size_t size = text.size();
-    cl_int code = CL_SUCCESS;
-    cl_program program =
-        form == VendorProgram::Form::source
-            ? device.api.clCreateProgramWithSource(context, 1, &source, nullptr, &code)
-            : device.api.clCreateProgramWithBinary(context, 1, &device.device, &size, &binary,
-                                                   nullptr, &code);
-    check_vendor(code, "create a program");
-    return program;
-}
-
-}  // namespace
 
 std::unique_ptr<Allocation> VendorAllocation::view(scheduler::Range range) {
-    if (device_.needs_short_views)
+    require(!device_.profile.ignores_sub_buffer_offsets, CL_OUT_OF_RESOURCES,
+            "a member's driver cannot give a sub-buffer to a kernel");
+    if (device_.quirks.has(Quirk::needs_short_views))
         range.end = std::min(range.begin + device_.profile.alignment_bytes, size_bytes_);
     const cl_buffer_region region{range.begin, range.size()};
     cl_int code = CL_SUCCESS;
@@ -89,22 +71,6 @@ cl_int VendorKernel::set_argument(cl_uint index, const BoundArgument& argument) 
     if (argument.local_bytes > 0) return set(argument.local_bytes, nullptr);
     cl_mem memory = argument.memory ? VendorAllocation::of(*argument.memory).handle() : nullptr;
     return set(sizeof(cl_mem), &memory);
-}
-
-VendorProgram::VendorProgram(const VendorDevice& device, cl_context context, VendorImages& images,
-                             Form form, const std::string& text, const std::string& options)
-    : device_(device),
-      images_(images),
-      program_(create_program(device, context, form, text), device.api.clReleaseProgram) {
-    const VendorApi& api = device.api;
-    const cl_int code =
-        api.clBuildProgram(program_.get(), 1, &device.device, options.c_str(), nullptr, nullptr);
-    if (code == CL_SUCCESS) return;
-    const std::string build_log =
-        query_text(api.clGetProgramBuildInfo, program_.get(), device.device, CL_PROGRAM_BUILD_LOG);
-    throw ApiError(CL_BUILD_PROGRAM_FAILURE,
-                   fmt::format("{} could not build the program (error {}):\n{}",
-                               device.profile.name, code, build_log));
 }
 
 std::unique_ptr<MemberKernel> VendorProgram::make_kernel(

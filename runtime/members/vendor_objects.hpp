@@ -3,8 +3,8 @@
 #include <mutex>
 #include <optional>
 
+#include "runtime/members/drivers/driver_program.hpp"
 #include "runtime/members/member.hpp"
-#include "runtime/members/vendor_driver.hpp"
 
 namespace yoke::runtime {
 
@@ -97,17 +97,15 @@ private:
 
 class VendorProgram final : public MemberProgram {
 public:
-    enum class Form : std::uint8_t { source, binary };
-
-    VendorProgram(const VendorDevice& device, cl_context context, VendorImages& images, Form form,
-                  const std::string& text, const std::string& options);
+    VendorProgram(const VendorDevice& device, VendorImages& images, DriverProgram program)
+        : device_(device), images_(images), program_(std::move(program)) {}
 
     std::unique_ptr<MemberKernel> make_kernel(const compiler::KernelSignature& signature) override;
 
 private:
     const VendorDevice& device_;
     VendorImages& images_;
-    VendorHandle<cl_program> program_;
+    DriverProgram program_;
 };
 
 }  // namespace yoke::runtime

@@ -22,6 +22,7 @@ bool Link::is_best_left_to_member(std::span<const Block> blocks, const std::byte
     // There is no link to a member on the host, which has a copy of its own only of some images and
     // unaligned memory. The engine copies on all its cores anyway.
     if (member_.profile().is_engine || member_.shares_host_memory()) return true;
+    if (member_.profile().is_remote) return true;  // A socket gains nothing from pinned memory.
     const std::byte* begin = host + blocks.front().other.offset;
     const std::byte* end = host + hull(blocks.back().extent, blocks.back().other).end;
 

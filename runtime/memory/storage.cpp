@@ -144,6 +144,7 @@ void Storage::drop_window(Member& member) {
 
 void Storage::pin_host_copy(Member& member) {
     if (pin_ || pin_was_refused_ || memory_of(member) == MemoryId::host) return;
+    if (member.profile().is_remote) return;
     try {
         pin_.emplace(link_to(member), host_copy(), size_bytes_);
         is_pinned_ = true;

@@ -36,6 +36,16 @@ std::uint64_t parse_size(std::string_view key, std::string_view text) {
                     text, key));
 }
 
+std::string parse_host(std::string_view text) {
+    constexpr std::size_t longest_name = 253;
+    if (text.empty() || text.size() > longest_name ||
+        text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789.-_") != text.npos) {
+        throw std::invalid_argument(
+            fmt::format("'{}' is not a host; give a name or an IPv4 address", text));
+    }
+    return std::string(text);
+}
+
 void apply_key(MemberRequest& request, std::string_view option) {
     const std::size_t equals = option.find('=');
     const std::string_view key = trimmed(option.substr(0, equals));
@@ -54,12 +64,18 @@ void apply_key(MemberRequest& request, std::string_view option) {
     } else if (key == "link") {
         request.emulation.link_bytes_per_second = static_cast<double>(parse_size(key, value));
         request.private_memory = true;
+    } else if (key == "host" && request.name == "remote") {
+        request.host = parse_host(value);
+    } else if (key == "port" && request.name == "remote") {
+        // The server takes the next two as well.
+        request.port = parse_count(value, 1, 65533, "a port; give a number from 1 to 65533");
     } else if (key == "memory" && value == "private") {
         request.private_memory = true;
     } else {
         throw std::invalid_argument(fmt::format(
             "'{}' is not a member key; the keys are link=SIZE, mem=SIZE, memory=private, "
-            "slow=FACTOR, threads=COUNT and weight=NUMBER",
+            "slow=FACTOR, threads=COUNT and weight=NUMBER, and for remote host=NAME and "
+            "port=NUMBER",
             option));
     }
 }
@@ -81,6 +97,9 @@ std::vector<MemberRequest> parse_member_list(std::string_view text) {
         }
         MemberRequest request{parts[0]};
         for (std::size_t i = 1; i < parts.size(); ++i) apply_key(request, parts[i]);
+        if (request.name == "remote" && (request.host.empty() || request.port == 0))
+            throw std::invalid_argument(
+                "remote needs a server; write remote:host=NAME:port=NUMBER");
         for (MemberRequest& earlier : requests) {
             if (earlier.name == request.name)
                 earlier.private_memory = request.private_memory = true;

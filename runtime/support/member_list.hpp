@@ -17,6 +17,11 @@ struct MemberRequest {
     unsigned threads = 0;              ///< Zero if not given.
     std::uint64_t capacity_bytes = 0;  ///< Zero if not given.
     Emulation emulation;
+    std::string host;  ///< Only for `remote`.
+    unsigned port = 0;
+
+    bool is_remote() const { return !host.empty(); }
+    std::string server() const { return host + ':' + std::to_string(port); }
 
     bool operator==(const MemberRequest&) const = default;
 };

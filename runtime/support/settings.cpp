@@ -60,6 +60,14 @@ std::filesystem::path absolute_path(std::string_view text) {
                         : std::filesystem::absolute(text, no_current_folder);
 }
 
+void make_folder(std::string_view path) {
+    std::error_code error;
+    if (!path.empty()) std::filesystem::create_directories(path, error);
+    if (!error) return;
+    throw std::invalid_argument(
+        fmt::format("cannot make the folder '{}': {}", path, error.message()));
+}
+
 std::string default_cache_folder() {
     if (const auto base = environment("XDG_CACHE_HOME"); !base.empty()) return base + "/yoke";
     if (const auto home = environment("HOME"); !home.empty()) return home + "/.cache/yoke";
@@ -74,7 +82,8 @@ constexpr SettingDeclaration declarations[] = {
     {"YOKE_MEMBERS", "--members", "LIST",
      "Members to use, as NAME[:KEY=VALUE...],... NAME is cpu (the engine), gpu, an index from "
      "'yoke devices', "
-     "or part of a platform, device or library name. Keys: mem=SIZE, memory=private, "
+     "remote:host=NAME:port=NUMBER for a pocld server, or part of a platform, device or library "
+     "name. Keys: mem=SIZE, memory=private, "
      "threads=COUNT, "
      "weight=NUMBER, and to emulate a slower machine slow=FACTOR and link=SIZE a second. "
      "Default: the CPU engine and every device that is not a CPU",
@@ -123,6 +132,33 @@ constexpr SettingDeclaration declarations[] = {
      [](std::string_view value, Settings& settings) {
          settings.vendors = split_text(value, ':');
          std::erase(settings.vendors, "");
+     }},
+    {"YOKE_PROBE_SECONDS", "--probe-seconds", "SECONDS",
+     "How long a driver may take to list its devices when it is first tried, in a process of its "
+     "own. 0 uses drivers untried. Default: 20",
+     [] { return std::to_string(default_probe_seconds); },
+     [](std::string_view value, Settings& settings) {
+         settings.probe_seconds = seconds_from(value, 0);
+     }},
+    {"YOKE_COMPILER", "--compiler", "NAME",
+     "yoke (the default) checks and analyses programs; driver hands them to the lead member as "
+     "they are, as a build without LLVM does",
+     [] { return std::string(YOKE_HAS_COMPILER ? "yoke" : "driver"); },
+     [](std::string_view value, Settings& settings) {
+         settings.has_compiler = choose<bool>(value, {{"yoke", true}, {"driver", false}});
+         if (settings.has_compiler && !YOKE_HAS_COMPILER)
+             throw std::invalid_argument("this Yoke was built without LLVM, so give driver");
+     }},
+    {"YOKE_SUMMARIES", "--summaries", "FOLDER",
+     "Write what the compiler finds out about each program to FOLDER. Without the compiler, read "
+     "it from there, so that launches can be split",
+     [] { return std::string(); },
+     [](std::string_view value, Settings& settings) {
+         settings.summaries_folder = absolute_path(value);
+         if (settings.has_compiler) make_folder(value);
+         std::error_code error;
+         if (!value.empty() && !std::filesystem::is_directory(value, error))
+             throw std::invalid_argument(fmt::format("there is no folder '{}'", value));
      }},
     {"YOKE_CACHE_DIR", "--cache-dir", "FOLDER",
      "Where compiled programs are kept. Default: yoke under XDG_CACHE_HOME or ~/.cache",
@@ -192,14 +228,7 @@ constexpr SettingDeclaration declarations[] = {
      "Write the IR after each step of the CPU engine's compiler, and the assembly, to FOLDER",
      [] { return std::string(); },
      // The compiler's client reads the variable itself, so that it also works without a platform.
-     [](std::string_view value, Settings& /*settings*/) {
-         std::error_code error;
-         if (!value.empty()) std::filesystem::create_directories(value, error);
-         if (error) {
-             throw std::invalid_argument(
-                 fmt::format("cannot make the folder '{}': {}", value, error.message()));
-         }
-     }},
+     [](std::string_view value, Settings& /*settings*/) { make_folder(value); }},
 };
 
 }  // namespace

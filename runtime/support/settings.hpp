@@ -17,6 +17,8 @@
 
 namespace yoke::runtime {
 
+inline constexpr unsigned default_probe_seconds = 20;
+
 struct Settings {
     std::vector<MemberRequest> members;  ///< Empty for every device found.
     Policy policy = Policy::automatic;
@@ -27,6 +29,9 @@ struct Settings {
     std::vector<std::string> vendors;  ///< Libraries, `.icd` files and folders.
     compiler::Cache cache;
     compiler::CompileLimits compile_limits;
+    unsigned probe_seconds = 0;  ///< Zero if drivers are not probed.
+    bool has_compiler = true;
+    std::filesystem::path summaries_folder;  ///< Empty for none.
     std::vector<compiler::Directive> directives;
     LogLevel log_level = LogLevel::warn;
     cl_device_type device_type = CL_DEVICE_TYPE_GPU;

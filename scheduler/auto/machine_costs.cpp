@@ -37,11 +37,11 @@ double measured(const RateMeter* meter) {
 }  // namespace
 
 double MemberCosts::launch_seconds() const {
-    return costs_of(kind).launch_seconds + (is_emulated ? emulation_seconds : 0);
+    return costs_of(kind).launch_seconds + network_seconds + (is_emulated ? emulation_seconds : 0);
 }
 
 double MemberCosts::round_trip_seconds() const {
-    return costs_of(kind).round_trip_seconds +
+    return costs_of(kind).round_trip_seconds + network_seconds +
            (link_cap_bytes_per_second > 0 ? emulation_seconds : 0);
 }
 

@@ -28,6 +28,7 @@ struct MemberCosts {
     bool is_emulated = false;
     double link_cap_bytes_per_second = 0;  ///< Zero for none.
     const RateMeter* link = nullptr;       ///< What a GPU's transfers have reached. May be null.
+    double network_seconds = 0;            ///< A measured round trip to its machine, if another.
 
     /// What one more command in its queue costs.
     double launch_seconds() const;

@@ -11,7 +11,7 @@ build_packages=(
 )
 test_packages=(
     clblast-tests clinfo libblas-dev libblas-test libclblast-dev libclfft2 libeigen3-dev
-    librsb-dev pkgconf
+    dpkg-dev file librsb-dev pkgconf
     python3-mako python3-numpy python3-pyopencl
 )
 # What each application of tests/apps needs beside the test packages.
@@ -27,6 +27,14 @@ declare -A application_packages=(
     [opencv]=python3-opencv
     [pyopencl]=python3-pyopencl
     [viennacl]=libviennacl-dev
+)
+fuzz_packages=(libclang-rt-16-dev)
+cross_packages=(g++-aarch64-linux-gnu qemu-user)
+# All that a build without LLVM and its tests need.
+arm_packages=(
+    libstdc++-12-dev opencl-c-headers ocl-icd-opencl-dev pocl-opencl-icd
+    libabsl-dev libcli11-dev libsleef-dev libspdlog-dev libtbb-dev libxxhash-dev nlohmann-json3-dev
+    libgmock-dev libgtest-dev librapidcheck-dev
 )
 lint_packages=(clang-format-16 clang-tidy-16 git python3-venv shellcheck)
 

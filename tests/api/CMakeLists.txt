@@ -8,6 +8,10 @@ target_precompile_headers(api_tests PRIVATE precompiled.hpp)
 yoke_embed(api_tests image_kernels.cl kernels.cl pool_kernels.cl merge_kernels.cl
            variants_kernels.cl)
 
+if(NOT YOKE_LLVM)
+    return()
+endif()
+
 # Runs the tests on one list of members with one policy. Further arguments go to the tests.
 function(yoke_api_test name members policy)
     add_test(NAME api_${name}
@@ -56,6 +60,11 @@ yoke_capped_test(pool_split cpu:mem=128K,cpu:mem=128K,libpocl:mem=128K static Po
 yoke_capped_test(crowded_engines cpu:mem=20K,cpu:mem=24K static CommandModel.*Small*)
 yoke_capped_test(crowded_driver pocl:mem=20K auto CommandModel.*Small*)
 yoke_capped_test(crowded_staging pocl:mem=12M,cpu:mem=1M static CommandModel.*Staged:ImageModel.*)
+
+# OpenCL 1.1 has no fills, and no markers that wait.
+yoke_api_test(old_driver cpu,odd static --gtest_filter=CommandModel*:Event*:Queue*:Transfer*)
+set_property(TEST api_old_driver APPEND PROPERTY
+    ENVIRONMENT ODD_DRIVER=1.1 "YOKE_VENDORS=$<TARGET_FILE:odd_icd>")
 
 add_test(NAME api_strict_rectangles
     COMMAND yoke-cli run --vendors $<TARGET_FILE:fake_driver> --members fake:memory=private

@@ -3,6 +3,7 @@ yoke_test(compiler_test
         analyse_test.cpp
         cache_test.cpp
         child_process_test.cpp
+        plain_source_test.cpp
         directive_test.cpp
         link_test.cpp
         options_test.cpp

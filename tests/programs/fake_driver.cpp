@@ -1,7 +1,7 @@
 // A driver of ICD version 2 that passes everything on to PoCL, but for the one fault named by
 // FAKE_DRIVER_FAULT: "build", "allocate", "launch" or "wait" fails, and with "clock" its time
 // stamps are a day ahead. With "gaps" it refuses a rectangle whose last gap lies outside the
-// buffer, as NVIDIA's does. With "old" it is an OpenCL 1.1 driver instead. While
+// buffer, as NVIDIA's does. With "old" it is an OpenCL 1.0 driver instead. While
 // FAKE_DRIVER_WAITS_NEED holds the address of a word that is zero, waits fail too. With
 // FAKE_DRIVER_MEMORY it refuses to have more than that many bytes of its own allocated.
 
@@ -41,7 +41,7 @@ const cl_icd_dispatch& real() {
 
 cl_int get_platform_info(cl_platform_id, cl_platform_info name, size_t, void* value, size_t* size) {
     const std::string text = name != CL_PLATFORM_VERSION ? "Fake"
-                             : has_fault("old")          ? "OpenCL 1.1 Fake"
+                             : has_fault("old")          ? "OpenCL 1.0 Fake"
                                                          : "OpenCL 3.0 Fake";
     if (value) std::memcpy(value, text.c_str(), text.size() + 1);
     if (size) *size = text.size() + 1;
@@ -185,6 +185,7 @@ void* find_for_platform(cl_platform_id, const char* wanted) {
         if (name == "clEnqueueWriteBufferRect")
             return address(transfer_strictly<&Table::clEnqueueWriteBufferRect, const void>);
     }
+    if (name == "clGetProgramInfo") return nullptr;  // PoCL is slow to make binaries.
 #define PASS_ON(function) \
     if (name == #function) return address(real().function);
     YOKE_VENDOR_FUNCTIONS(PASS_ON)

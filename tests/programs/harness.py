@@ -15,6 +15,7 @@ YOKE = BUILD / "bin/yoke"
 LIBRARY = BUILD / "lib/libyoke.so"
 WORKLOADS = BUILD / "bin/yoke-workloads"
 EXAMPLES = BUILD / "bin/examples"
+ODD = BUILD / "tests/libodd_icd.so"
 POCL = "libpocl.so.2"
 THREE_WAYS = ("--members", "pocl,pocl,pocl", "--policy", "static")
 
@@ -34,16 +35,20 @@ def kernel(source):
 """
 
 
+def environment(**variables):
+    inherited = {name: value for name, value in os.environ.items() if "YOKE_" not in name}
+    caches = {
+        "YOKE_CACHE_DIR": BUILD / "cache/yoke",
+        "POCL_CACHE_DIR": BUILD / "cache/pocl",
+        "XDG_CACHE_HOME": BUILD / "cache",
+    }
+    return inherited | caches | variables
+
+
 def run(*command, cwd=None, **variables):
-    environment = {name: value for name, value in os.environ.items() if "YOKE_" not in name}
-    environment.update(
-        YOKE_CACHE_DIR=BUILD / "cache/yoke",
-        POCL_CACHE_DIR=BUILD / "cache/pocl",
-        XDG_CACHE_HOME=BUILD / "cache",
-    )
-    environment.update(variables)
+    own = environment(**variables)
     return subprocess.run(
-        command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=800, check=False
+        command, env=own, cwd=cwd, capture_output=True, text=True, timeout=800, check=False
     )
 
 

@@ -21,6 +21,11 @@ class Discovery(ProgramTest):
         members, _ = self.survey(POCL, POCL, "/etc/OpenCL/vendors")
         self.assertEqual(sum("pocl" in member["library"] for member in members), 1)
 
+    def test_a_second_pocl_is_left_out(self):
+        (self.folder / "libpocl.so.2").write_text("another release")
+        reasons = self.survey(POCL, self.folder / "libpocl.so.2")[1]
+        self.assertEqual(reasons, ["a process can hold only one PoCL"])
+
     def test_copies_of_yoke_are_skipped_whatever_their_name(self):
         copy = shutil.copy(LIBRARY, self.folder / "libother.so")
         self.assertEqual(self.survey(LIBRARY, copy, POCL)[1], ["it is Yoke itself"] * 2)
@@ -40,7 +45,7 @@ class Discovery(ProgramTest):
             self.assertIn(f"skipped the driver {library}", result.stderr)
 
     def test_an_old_driver_is_not_called_past_the_end_of_its_table(self):
-        self.assertIn("OpenCL 1.1", self.survey(FAKE, POCL, FAKE_DRIVER_FAULT="old")[1][0])
+        self.assertIn("OpenCL 1.0", self.survey(FAKE, POCL, FAKE_DRIVER_FAULT="old")[1][0])
 
     def test_with_no_driver_the_engine_runs_and_the_cause_is_named(self):
         result = self.succeed(SAXPY, OCL_ICD_VENDORS=LIBRARY, YOKE_VENDORS="libmissing.so")

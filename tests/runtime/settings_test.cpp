@@ -41,6 +41,15 @@ TEST(MemberList, ANameGivenTwiceMakesBothPrivate) {
                             MemberRequest{"pocl", true}));
 }
 
+TEST(MemberList, OnlyRemoteTakesAServerAndItNeedsOne) {
+    EXPECT_EQ(parse_member_list("Remote:host=Box-1.lan:port=11000:weight=2").at(0).server(),
+              "box-1.lan:11000");
+    for (const char* text : {"remote", "remote:host=a", "remote:port=1", "gpu:host=a:port=1",
+                             "remote:host=a/1#b:port=1", "remote:host=a:port=65534"}) {
+        EXPECT_THROW(parse_member_list(text), std::invalid_argument) << text;
+    }
+}
+
 TEST(MemberList, RefusalsNameTheCause) {
     std::string too_many = "a";
     for (int i = 0; i < 64; ++i) too_many += ",a";
@@ -109,6 +118,36 @@ TEST_F(VendorList, ByDefaultIsTheLoadersWithoutYoke) {
     EXPECT_EQ(default_vendor_list("", folder), "/etc/OpenCL/vendors");
     write("other.icd", "libb.so");
     EXPECT_EQ(default_vendor_list("", folder), folder);
+}
+
+TEST_F(VendorList, MobileDriversAreFoundWhereAndroidAndBoardsKeepThem) {
+    const std::string root = folder;
+    const std::vector<std::string> drivers{
+        root + "/vendor/lib64/libOpenCL-pixel.so", root + "/vendor/lib64/libOpenCL.so",
+        root + "/system/vendor/lib64/egl/libGLES_mali.so", root + "/system/lib64/libPVROCL.so",
+        root + "/usr/lib/aarch64-linux-gnu/libmali.so"};
+    for (const std::string& file : drivers) {
+        fs::create_directories(fs::path(file).parent_path());
+        write(file.c_str(), "");
+    }
+    write("usr/lib/aarch64-linux-gnu/libOpenCL.so", "the loader");
+    EXPECT_EQ(mobile_drivers(root), drivers);
+}
+
+TEST(Quirks, GoByPlatformReleaseAndType) {
+    const auto of = [](const char* platform, const char* version, cl_device_type type) {
+        return Quirks({.platform_name = platform, .driver_version = version, .type = type}).names();
+    };
+    const char* pocl = "Portable Computing Language";
+    EXPECT_THAT(
+        of(pocl, "5.0+debian", CL_DEVICE_TYPE_CPU),
+        ElementsAre("lacks_group_waits", "kernels_must_not_overlap", "needs_no_binary_cache"));
+    EXPECT_THAT(of(pocl, "6.0", CL_DEVICE_TYPE_GPU),
+                ElementsAre("kernels_must_not_overlap", "needs_no_binary_cache"));
+    EXPECT_THAT(of(pocl, "7.1", CL_DEVICE_TYPE_CPU), ElementsAre("needs_no_binary_cache"));
+    EXPECT_THAT(of("NVIDIA CUDA", "580.82.07", CL_DEVICE_TYPE_GPU),
+                ElementsAre("needs_short_views", "needs_no_binary_cache", "needs_no_self_test"));
+    EXPECT_THAT(of("Acme", "1", CL_DEVICE_TYPE_GPU), ElementsAre());
 }
 
 Survey invented_machine() {

@@ -4,6 +4,7 @@
 
 #include "compiler/client/file_snapshot.hpp"
 #include "runtime/core/auto/lesson_format.hpp"
+#include "runtime/core/auto/link_trial.hpp"
 #include "runtime/support/host_copier.hpp"
 
 namespace yoke::runtime {
@@ -51,6 +52,13 @@ Experience::Experience(const Team& team, const compiler::Cache& cache)
     const std::vector<double> rates =
         decode_rates(cache_.find(key_of({})).value_or(""), team.members.size());
     for (std::size_t index = 0; index < rates.size(); ++index) all[index]->set(rates[index]);
+    // A network may have changed since, and no guess comes near one.
+    for (const auto& member : team.members) {
+        if (!member->profile().is_remote) continue;
+        const LinkSpeed speed = time_link(*member);
+        costs_.members[member->index()].network_seconds = speed.round_trip_seconds;
+        member->counters().link_rate.set(speed.bytes_per_second);
+    }
 }
 
 std::string Experience::key_of(const std::string& subject) const {

@@ -56,9 +56,8 @@ VariantProgram::Kernel VariantProgram::kernel_on(Member& member, const std::stri
 }
 
 VariantProgram::Kernel VariantProgram::portable_kernel_on(Member& member, const std::string& name) {
-    Executable& executable = *portable_.get([this] {
-        return std::make_shared<Executable>(machine_, machine_.compiler.build(text_, options_));
-    });
+    Executable& executable = *portable_.get(
+        [this] { return std::make_shared<Executable>(machine_, machine_.build(text_, options_)); });
     const compiler::CompiledProgram& compiled = executable.compiled();
     if (compiled.outcome != compiler::BuildOutcome::built)
         throw ApiError(CL_BUILD_PROGRAM_FAILURE, compiled.log);

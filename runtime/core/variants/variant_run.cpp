@@ -52,7 +52,9 @@ void check_arguments(const OperationCall::Step& step, const compiler::KernelSign
     const auto matches = [](const OperationCall::Argument& given,
                             const compiler::ArgumentInfo& declared) {
         if (given.value_bytes > 0)
-            return declared.kind == ArgumentKind::value && declared.size_bytes == given.value_bytes;
+            return declared.kind == ArgumentKind::value &&
+                   (declared.size_bytes == given.value_bytes ||
+                    declared.size_bytes == unknown_argument_size);
         return declared.kind == ArgumentKind::global_pointer ||
                declared.kind == ArgumentKind::constant_pointer;
     };

@@ -62,7 +62,7 @@ DeviceProfile engine_profile(unsigned threads) {
     profile.library = "built in";
     profile.driver_version = YOKE_VERSION;
     profile.identity = "engine";
-    profile.is_engine = true;
+    profile.is_engine = profile.has_host_memory = profile.is_coherent = true;
     profile.type = CL_DEVICE_TYPE_CPU;
     // oneTBB runs no more threads than there are cores, and kernels count on every unit running.
     profile.compute_units = threads == 0 ? cores : std::min(threads, cores);

@@ -1,11 +1,16 @@
-# Another project, which test_packages.py builds against a copy of the build's lib/ and include/.
+# Another project, which the tests build against a copy of the packages and against an installed Yoke.
 cmake_minimum_required(VERSION 3.25)
 project(Outside LANGUAGES C CXX)
 
-find_package(YokeBlas 0.1 REQUIRED)
+set(PACKAGE YokeBlas CACHE STRING "Or Yoke, which has the command too")
+find_package(${PACKAGE} 0.1 REQUIRED)
+enable_testing()
 add_compile_definitions(CL_TARGET_OPENCL_VERSION=120)
 foreach(source algebra.cpp blas.cpp clblast.c netlib.c sparse.c)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
     target_link_libraries(${name} PRIVATE Yoke::${name})
+    if(TARGET Yoke::command)
+        add_test(NAME ${name} COMMAND Yoke::command run --members cpu -- $<TARGET_FILE:${name}>)
+    endif()
 endforeach()
