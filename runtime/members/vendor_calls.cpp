@@ -154,6 +154,7 @@ void VendorCalls::start(const operation::Launch& launch) {
              has_offset ? shape.global_offset.data() : nullptr, shape.global_size.data(),
              launch.member_picks_local_size ? nullptr : shape.local_size.data());
     });
+    has_launched_ = true;
     if (launch.takes_images) copy_stand_ins(launch.arguments, false);
 }
 
@@ -336,7 +337,9 @@ void VendorCalls::fill_by_copies(const operation::Fill& fill) {
 void VendorCalls::start(const operation::Fill& fill) {
     const auto& [target, range, pattern] = fill;
     if (target.image()) return fill_boxes(target, Block::linear(range, range.begin), {});
-    if (!api_.clEnqueueFillBuffer) return fill_by_copies(fill);
+    if (!api_.clEnqueueFillBuffer ||
+        (range.end > INT32_MAX && device_.quirks.has(Quirk::fills_only_near)))
+        return fill_by_copies(fill);
     call(api_.clEnqueueFillBuffer, handle_of(target), pattern.data(), pattern.size(), range.begin,
          range.size());
 }

@@ -20,6 +20,9 @@ public:
     /// Makes at least one call.
     void enqueue(const Operation& operation);
 
+    /// Whether the driver has taken a kernel, even if it refused a later call.
+    bool has_launched() const { return has_launched_; }
+
     /// If they were asked for. There is no `last_event` when the first is the only one.
     std::optional<VendorEvent> first_event;
     std::optional<VendorEvent> last_event;
@@ -56,6 +59,7 @@ private:
     std::span<const cl_event> waits_;
     bool wants_events_;
     bool has_called_ = false;
+    bool has_launched_ = false;
     const char* purpose_ = "";
 };
 

@@ -22,6 +22,7 @@ constexpr std::string_view oclgrind = "Oclgrind";
 
 constexpr QuirkRow quirk_rows[] = {
     {nvidia, needs_short_views},  // Seen in 580.
+    {nvidia, fills_only_near},
     {nvidia, needs_no_binary_cache},
     {nvidia, needs_no_self_test},
     {pocl, kernels_must_not_overlap, 7},
@@ -34,10 +35,10 @@ constexpr QuirkRow quirk_rows[] = {
     {oclgrind, needs_no_binary_cache},
 };
 
-constexpr const char* quirk_names[] = {"needs_short_views",        "lacks_group_waits",
-                                       "kernels_must_not_overlap", "needs_one_call_at_a_time",
-                                       "needs_no_binary_cache",    "needs_no_self_test",
-                                       "ignores_host_pitches",     "ignores_sub_buffer_offsets"};
+constexpr const char* quirk_names[] = {
+    "needs_short_views",        "lacks_group_waits",          "kernels_must_not_overlap",
+    "needs_one_call_at_a_time", "needs_no_binary_cache",      "needs_no_self_test",
+    "ignores_host_pitches",     "ignores_sub_buffer_offsets", "fills_only_near"};
 static_assert(std::size(quirk_names) == static_cast<std::size_t>(count));
 
 /// A row is for a PCI vendor, or for devices with some text in their names.

@@ -27,6 +27,8 @@ enum class Quirk : std::uint8_t {
     ignores_host_pitches,
     /// See DeviceProfile.
     ignores_sub_buffer_offsets,
+    /// Its fills hang or fault if they reach 2 GiB into a buffer.
+    fills_only_near,
     count
 };
 
