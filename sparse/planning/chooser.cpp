@@ -16,6 +16,9 @@ constexpr Block usual_blocks[] = {{2, 2}, {3, 3}, {4, 4}, {6, 6}, {1, 2}, {3, 1}
 /// A format that the user names may pad up to this, or to eight times its entries.
 constexpr double allowed_bytes = 256 << 20;
 
+/// Longer rows of blocks suit a GPU only if there are many, and never as `bcsr`.
+constexpr double long_row_length = 256;
+
 /// A recipe, with the time of a product with it and with all that it leaves.
 struct Candidate {
     Recipe recipe;
@@ -116,7 +119,10 @@ private:
                 are_long_rows ? lengths_.unusual_rows : std::min(left_entries, lengths_.rows);
             Workload rest = csr_workload(rows, left_entries, bytes_);
             rest.bytes += rows * bytes_;
-            rest.scattered = scattered_share_ * left_entries;
+            // Diagonals take none of the scattered reads.
+            const bool is_diagonal = family_of(recipe.format) == Family::diagonal;
+            rest.scattered = std::min(
+                left_entries, scattered_share_ * (is_diagonal ? lengths_.entries : left_entries));
             // A second part reads x again.
             rest.bytes += std::min<double>(left_entries, rows_.columns) * bytes_;
             seconds += speeds_.seconds(Format::csr, rest);
@@ -214,12 +220,20 @@ private:
         return taken >= sampled * (1 - 1e-9) ? 0 : (1 - taken / sampled) * lengths_.entries;
     }
 
+    /// A block of one row reads as many lines of x as its entries would. Long rows of blocks must
+    /// be enough to fill the GPU with a warp each.
+    bool suits_a_gpu(Block block) const {
+        const bool are_long = lengths_.entries > long_row_length * lengths_.rows;
+        return is_forced_ || (block.rows > 1 && (!are_long || lengths_.rows / block.rows >=
+                                                                  32.0 * target_.member.units));
+    }
+
     void add_blocks(std::initializer_list<Format> formats) {
         std::vector<Block> shapes(std::begin(usual_blocks), std::end(usual_blocks));
         // A CPU keeps the sums of eight rows of blocks in at most half of its registers, and a
         // GPU's lane a whole block.
         std::erase_if(shapes, [&](Block block) {
-            if (!target_.member.is_cpu) return block.area() > 16;
+            if (!target_.member.is_cpu) return block.area() > 16 || !suits_a_gpu(block);
             return block.rows > 3 && block.rows * bytes_ > target_.member.vector_bytes;
         });
         if (options_.block_rows > 0) shapes = {{options_.block_rows, options_.block_columns}};
@@ -246,10 +260,11 @@ private:
         const double rows = std::ceil(found.rows);
         Recipe recipe{format, block, least_fill};
         if (format == Format::bcsr) {
+            if (!is_forced_ && !target_.member.is_cpu && blocks > long_row_length * rows) return;
             const double values = blocks * block.area();
-            return add(recipe,
-                       {values * bytes_ + 3 * blocks + 2 * rows + y_bytes(lengths_.rows), values,
-                        blocks, rows},
+            const double bytes = values * bytes_ + 3 * blocks + 2 * rows + y_bytes(lengths_.rows);
+            // A GPU's memory idles at a tile's barriers.
+            return add(recipe, {bytes * (target_.member.is_cpu ? 1 : 1.04), values, blocks, rows},
                        left, 6);
         }
         // The sample may have missed the longest rows.

@@ -58,7 +58,7 @@ struct Options {
     Index block_rows = 0;
     Index block_columns = 0;
     /// A format is chosen only if its conversion repays itself in so many products.
-    Index expected_products = 1000;
+    Index expected_products = 10'000;
     /// Which copies are stored. The second serves transposes and adjoints.
     bool stores_plain = true;
     bool stores_transpose = false;
