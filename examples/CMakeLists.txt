@@ -14,4 +14,6 @@ set_target_properties(halves_policy PROPERTIES
     PREFIX ""
     LIBRARY_OUTPUT_DIRECTORY "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/examples")
 
-add_subdirectory(algebra)
+if(YOKE_LLVM)
+    add_subdirectory(algebra)
+endif()

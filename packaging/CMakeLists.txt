@@ -19,7 +19,7 @@ install(TARGETS yoke-probe DESTINATION lib/yoke)
 install(TARGETS example_heat example_mandelbrot example_saxpy DESTINATION lib/yoke/examples)
 if(YOKE_LLVM)
     install(TARGETS yoke-compile yoke-numerics DESTINATION lib/yoke)
-    install(TARGETS yoke-blas yoke-clblast yoke-netlib yoke-netlib-device yoke-sparse
+    install(TARGETS yoke-blas yoke-clblast yoke-netlib yoke-netlib-device yoke-sparse yoke-algebra
             DESTINATION lib)
     install(DIRECTORY "${prefix}/lib/yoke/clblast" DESTINATION lib/yoke)
 endif()

@@ -38,7 +38,7 @@ Array fold(const char* name, const Array& array, Each each, const Reducer& reduc
            const auto& extend) {
     if (each != Each::whole) return fold_lines(name, array, each, reducer, extend);
     if (array->shape.columns == 1) return fold_lines(name, array, Each::column, reducer, extend);
-    const Array rows = fold_lines(name, array, Each::row, reducer, extend);
+    Array rows = fold_lines(name, array, Each::row, reducer, extend);
     if (array->shape.rows == 1) return rows;
     return fold_lines(name, rows, Each::column, reducer, [](Terms x, Term, Term) { return x; });
 }

@@ -122,8 +122,8 @@ FoldShape fold_shape(const Node& node, const Profile& profile) {
     const Axis along = node.shape.columns == 1 ? row_axis : column_axis;
     const bool shares_loads = profile.shared_loads[along] >= recipe.length &&
                               profile.operations <= max_blocked_operations * recipe.length;
-    return {node.shape,         recipe.length,        recipe.longest,
-            recipe.is_ragged(), node.element_bytes(), profile.contiguous, shares_loads};
+    return {node.shape,           recipe.length,      recipe.longest, recipe.is_ragged(),
+            node.element_bytes(), profile.contiguous, shares_loads};
 }
 
 bool has_parts_inmost(Shape result) {

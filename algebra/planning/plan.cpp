@@ -71,12 +71,14 @@ std::string list_of(const std::vector<std::string>& words) {
 std::string label_of(const Graph& graph, VertexId vertex) {
     const Node& node = graph.node(vertex);
     std::vector<std::string> types;
+    types.reserve(node.types.size());
     for (const Type type : node.types) types.emplace_back(name_of(type));
     return fmt::format("m{} ({} {})", vertex, to_string(node.shape), list_of(types));
 }
 
 std::string labels_of(const Graph& graph, const std::vector<VertexId>& vertices) {
     std::vector<std::string> labels;
+    labels.reserve(vertices.size());
     for (const VertexId vertex : vertices) labels.push_back(label_of(graph, vertex));
     return labels.empty() ? "nothing" : list_of(labels);
 }

@@ -96,9 +96,9 @@ Profile profile_of(const Graph& graph, VertexId id, const std::vector<Profile>& 
         found.operations += source.operations * repeats(access.axes);
         found.loads += source.loads * repeats(access.axes);
         for (const Axis axis : {row_axis, column_axis}) {
-            found.shared_loads[axis] += repeats(access.axes) *
-                shared_loads(source, (axes[access.row] & only(axis)) != 0,
-                             (axes[access.column] & only(axis)) != 0);
+            found.shared_loads[axis] +=
+                repeats(access.axes) * shared_loads(source, (axes[access.row] & only(axis)) != 0,
+                                                    (axes[access.column] & only(axis)) != 0);
         }
         if (std::ranges::count(counted, access.input) != 0) continue;
         counted.push_back(access.input);

@@ -243,7 +243,7 @@ TEST(Mistakes, AreRefusedWhereTheyAreWrittenWithBothShapes) {
     EXPECT_REFUSED(sort_by_key(a.column(0), b), "sort_by_key: 3x1 keys do not match 5x2 values");
     EXPECT_REFUSED(reduce_by_key(a.column(0), 2, b, plus),
                    "reduce_by_key: 3x1 keys do not match 5x2 values");
-    EXPECT_REFUSED(fixed_point(a, [&](auto, int) { return b; }),
+    EXPECT_REFUSED(fixed_point(a, [&](auto, int) { return Matrix(b); }),
                    "fixed_point: a step has turned a 3x4 matrix into 5x2");
     EXPECT_REFUSED(reduce_pairs(a.column(0), a.row(0), plus, std::plus<>()),
                    "reduce_pairs: the shapes 3x1 and 1x4 are not both columns");

@@ -34,7 +34,7 @@ public:
         const auto [first, last] = made_.equal_range({shape.rows, shape.columns});
         if (first != last && chance(3))
             return std::next(first, below(std::distance(first, last)))->second;
-        const Both both = depth == 0 ? leaf(shape) : operation(shape, depth - 1);
+        Both both = depth == 0 ? leaf(shape) : operation(shape, depth - 1);
         made_.emplace(std::pair(shape.rows, shape.columns), both);
         return both;
     }

@@ -56,9 +56,9 @@ struct AddLengths {
     auto operator()(auto a, auto b) const { return absorbed(a, absorbed(b, a + b)); }
 
     template <class T>
-    static constexpr T far = is_positive                 ? infinity<T>
+    static constexpr T far = is_positive                   ? infinity<T>
                              : std::is_floating_point_v<T> ? -infinity<T>
-                                                         : std::numeric_limits<T>::lowest();
+                                                           : std::numeric_limits<T>::lowest();
 
     /// An unsigned type's least value is a length like any other.
     template <class T, class Sum>

@@ -147,10 +147,10 @@ YOKE_ALGEBRA_OTHER(operator<<, shift_left, Left, Left, a, b)
 YOKE_ALGEBRA_OTHER(operator>>, shift_right, Left, Left, a, b)
 #undef YOKE_ALGEBRA_OTHER
 
-#define YOKE_ALGEBRA_ASSIGNMENT(name, sign)               \
-    template <class T>                                    \
-    Value<T>& name(Value<T>& a, detail::Operand auto b) { \
-        return a = cast<T>(a sign b);                     \
+#define YOKE_ALGEBRA_ASSIGNMENT(name, sign)                       \
+    template <class T>                                            \
+    auto name(Value<T>& a, detail::Operand auto b)->decltype(a) { \
+        return a = cast<T>(a sign b);                             \
     }
 YOKE_ALGEBRA_ASSIGNMENT(operator+=, +)
 YOKE_ALGEBRA_ASSIGNMENT(operator-=, -)
