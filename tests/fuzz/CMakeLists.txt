@@ -23,7 +23,7 @@ endfunction()
 yoke_fuzzer(binaries SOURCES runtime/core/program_binary.cpp USES yoke_xxhash)
 yoke_fuzzer(directives
     SOURCES compiler/rewrite/directive_markers.cpp compiler/rewrite/parameters.cpp
-            runtime/support/directive_file.cpp)
+            compiler/rewrite/source_edits.cpp runtime/support/directive_file.cpp)
 yoke_fuzzer(market USES yoke_market)
 yoke_fuzzer(members SOURCES runtime/support/member_list.cpp runtime/support/quantity.cpp)
 yoke_fuzzer(options
