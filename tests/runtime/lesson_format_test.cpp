@@ -22,7 +22,9 @@ TEST(LessonFormat, ReadsVersion1AndWritesItAgain) {
     EXPECT_EQ(learnt.speeds.curve[1].work, 0.25);
     EXPECT_EQ(learnt.partition[0].weight, 0.75);
     EXPECT_EQ(learnt.traffic.copied_bytes, 4096);
-    EXPECT_EQ(encode_lessons(lessons), version_1);
+    EXPECT_EQ(encode_lessons(lessons), with("\"curve", "\"copy_seconds\":[0.0,0.0],\"curve"));
+    const std::string with_copies = with("\"curve", "\"copy_seconds\":[0.5,0.25],\"curve");
+    EXPECT_EQ(encode_lessons(decode_lessons(with_copies, 2)), with_copies);
     EXPECT_EQ(decode_rates(encode_rates({8e9, 0, 2e9}), 2), (std::vector{8e9, 0.0, 2e9}));
 }
 
