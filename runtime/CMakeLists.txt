@@ -29,7 +29,8 @@ set_target_properties(yoke-probe PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/yoke")
 
 yoke_library(yoke_members
-    SOURCES members/execution.cpp members/lane.cpp members/member_choice.cpp members/survey.cpp
+    SOURCES members/execution.cpp members/health.cpp
+            members/lane.cpp members/member_choice.cpp members/survey.cpp
             members/drivers/driver_builder.cpp members/drivers/driver_signatures.cpp
             members/drivers/library_identity.cpp members/drivers/probe.cpp
             members/drivers/remote.cpp members/drivers/server_guard.cpp
@@ -46,7 +47,8 @@ yoke_library(yoke_members
 
 yoke_library(yoke_memory
     SOURCES memory/coherence.cpp memory/ledger.cpp memory/link.cpp memory/residents.cpp
-            memory/staging_ring.cpp memory/storage.cpp memory/transfers.cpp
+            memory/staging_ring.cpp memory/storage.cpp memory/storage_losses.cpp
+            memory/transfers.cpp
             memory/device_merge.cpp memory/excerpt.cpp memory/merge_rules.cpp memory/merger.cpp
     USES yoke_members)
 yoke_embed(yoke_memory memory/device_merge.cl)
@@ -70,6 +72,7 @@ yoke_library(yoke_core
             core/variants/declared_footprints.cpp core/variants/partitioner.cpp
             core/variants/tiled_operation.cpp core/variants/variant_program.cpp
             core/variants/variant_run.cpp core/variants/variant_set.cpp
+            core/recovery.cpp
             core/reconciler.cpp core/result_comparison.cpp core/split_run.cpp core/verification.cpp
     USES yoke_memory yoke_compiler_client yoke_summary yoke_xxhash nlohmann_json::nlohmann_json)
 

@@ -10,13 +10,7 @@ namespace yoke::runtime {
 namespace {
 
 void wait_whatever_the_outcome(const Tickets& tickets) {
-    for (const Ticket& ticket : tickets.list()) {
-        try {
-            ticket.wait();
-        } catch (const ApiError& error) {
-            log(LogLevel::debug, "a released buffer's last user failed: {}", error.what());
-        }
-    }
+    for (const Ticket& ticket : tickets.list()) ticket.has_succeeded();
 }
 
 /// A released buffer's place in the reaper's backlog, which is bounded.

@@ -3,7 +3,6 @@
 #include <future>
 #include <list>
 
-#include "runtime/core/concurrent_submitter.hpp"
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
@@ -19,7 +18,7 @@ public:
         for (const Share& share : queue.shares) waiting_.push_back(&share);
     }
 
-    Split run(std::span<Member* const> members) {
+    Progress run(std::span<Member* const> members) {
         // All get their first chunk before any thread is started, so that none is left out.
         std::vector<std::optional<Ticket>> firsts;
         for (Member* member : members) firsts.push_back(start_next(*member));
@@ -32,13 +31,14 @@ public:
         for (std::future<void>& feeder : feeders) feeder.get();
 
         // What is left was for a member that failed, or had no room.
-        for (const Share* share : waiting_) submit(*share, code_.machine().team.lead()).wait();
-        return chunks_.ran();
+        for (const Share* share : waiting_)
+            chunks_.run_or_leave(given_to(*share, code_.machine().team.lead()));
+        return chunks_.progress();
     }
 
 private:
     void feed(Member& member, std::optional<Ticket> running) {
-        for (; running; running = start_next(member)) running->wait();
+        while (running && running->has_succeeded()) running = start_next(member);
     }
 
     std::optional<Ticket> start_next(Member& member) {
@@ -48,18 +48,18 @@ private:
         });
         if (next == waiting_.end()) return std::nullopt;
         try {
-            const Ticket ticket = submit(**next, member);
+            const Ticket ticket = chunks_.submit(given_to(**next, member));
             waiting_.erase(next);
             return ticket;
         } catch (const ApiError& error) {
-            code_.forbid_splits(member, error.what());
+            code_.forbid_splits(member, error);
             return std::nullopt;
         }
     }
 
-    Ticket submit(Share share, Member& member) {
+    static Share given_to(Share share, const Member& member) {
         share.member = member.id();
-        return chunks_.submit(share);
+        return share;
     }
 
     KernelCode& code_;
@@ -70,8 +70,8 @@ private:
 
 }  // namespace
 
-Split run_queue(const Launch& launch, const ShareSubmitter& submitter, const Split& queue,
-                std::span<Member* const> members, Execution& execution) {
+Progress run_queue(const Launch& launch, const ShareSubmitter& submitter, const Split& queue,
+                   std::span<Member* const> members, Execution& execution) {
     return ChunkQueue(launch, submitter, queue, execution).run(members);
 }
 

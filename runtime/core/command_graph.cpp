@@ -40,6 +40,37 @@ TimeSpan host_run_time(const Execution& execution) {
     return {execution.host_start_ns() != 0 ? execution.host_start_ns() : end_ns, end_ns};
 }
 
+/// Whatever a failed try has spoilt is recorded as lost, so another try cannot be wrong.
+bool run_despite_losses(Work& work, Execution& execution) {
+    for (bool was_refused = false;;) {
+        const std::uint64_t lost = Health::lost_members();
+        if (lost != 0) execution.pass_over_losses();
+        try {
+            return work.run(execution);
+        } catch (const LossError&) {
+            if (Health::lost_members() == lost) throw;
+        } catch (const DriverRefusal& refusal) {
+            if (refusal.blames_the_call() || std::exchange(was_refused, true)) throw;
+            log(LogLevel::info, "a command is tried again: {}", refusal.what());
+        }
+        execution.start_again();
+    }
+}
+
+/// A program that has not heard of a failure must not be handed bytes that were never computed.
+void check_before_delivery(Queue& queue, const CommandRequest& request) {
+    switch (request.type) {
+        case CL_COMMAND_READ_BUFFER:
+        case CL_COMMAND_READ_BUFFER_RECT:
+        case CL_COMMAND_READ_IMAGE:
+        case CL_COMMAND_MAP_BUFFER:
+        case CL_COMMAND_MAP_IMAGE:
+            if (!request.blocking) queue.raise_unreported_failure();
+            break;
+        default: break;
+    }
+}
+
 }  // namespace
 
 Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
@@ -59,7 +90,7 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
     Ref<Event> event =
         request.wants_event ? std::make_shared<Event>(queue, request.type, number) : nullptr;
     const bool is_simple = queue.is_in_order() && request.waits.empty() && !request.blocking;
-    if (is_simple && run_directly(queue, *work, options, event.get())) return event;
+    if (is_simple && run_directly(queue, request, *work, options, event.get())) return event;
 
     if (!event) event = std::make_shared<Event>(queue, request.type, number);
     const bool is_in_doubt = work->is_in_doubt();
@@ -67,6 +98,7 @@ Ref<Event> CommandGraph::enqueue(Queue& queue, const CommandRequest& request,
     bool is_ready = false;
     {
         const std::scoped_lock queue_lock(queue.mutex_);
+        check_before_delivery(queue, request);
         const std::scoped_lock lock(graph_mutex);
         link(command, request);
         is_ready = command->unresolved_dependencies == 0;
@@ -97,6 +129,7 @@ void CommandGraph::keep_pace(Queue& queue) {
     Pacer::Mark mark{.unresolved = queue.unresolved_.empty() ? queue.unresolved_fence_
                                                              : *queue.unresolved_.begin()};
     mark.tickets.add(queue.latest_tickets().list());
+    mark.tickets.drop_failed();
     // Without a signal, a wait would be for all that has been submitted by then.
     for (Ticket& ticket : mark.tickets.list()) ticket.ensure_signal();
     Pacer::Mark earlier = queue.pacer_.exchange(std::move(mark));
@@ -106,15 +139,16 @@ void CommandGraph::keep_pace(Queue& queue) {
 }
 
 /// A command that follows only submitted work, and that need not block, never enters the graph.
-bool CommandGraph::run_directly(Queue& queue, Work& work, const Execution::Options& options,
-                                Event* event) {
+bool CommandGraph::run_directly(Queue& queue, const CommandRequest& request, Work& work,
+                                const Execution::Options& options, Event* event) {
     const std::scoped_lock lock(queue.mutex_);
     if (queue.unresolved_fence_) return false;
+    check_before_delivery(queue, request);
     if (event) event->host_times_.submit_ns = event->host_times_.queued_ns;
 
     Execution execution(queue.fence_tickets_, options);
     try {
-        if (!work.run(execution)) return false;
+        if (!run_despite_losses(work, execution)) return false;
     } catch (...) {
         queue.fence_tickets_.add(execution.submitted());
         throw;
@@ -182,7 +216,7 @@ bool CommandGraph::attempt(Command& command, Commands& ready) {
     Execution execution(command.prerequisites, command.options);
     cl_int failure = command.is_doomed ? dependency_failed : CL_SUCCESS;
     try {
-        if (!command.is_doomed && !command.work->run(execution)) return false;
+        if (!command.is_doomed && !run_despite_losses(*command.work, execution)) return false;
         // The application may have flushed already, and members of one command must start together.
         if (command.is_deferred || execution.submitted().size() > 1) {
             flush_all(execution.submitted());
@@ -301,7 +335,15 @@ void CommandGraph::finish(Queue& queue) {
     issued.add(queue.latest_tickets().list());
     lock.unlock();
 
-    issued.wait();
+    try {
+        issued.wait();
+    } catch (const LossError&) {
+        // This reports them, and the queue goes on.
+        lock.lock();
+        queue.fence_tickets_.drop_failed();
+        queue.issued_.drop_failed();
+        throw;
+    }
     queue.undelivered_callbacks().let_catch_up();
     queue.raise_unreported_failure();
 }

@@ -38,8 +38,8 @@ private:
     using Commands = std::vector<Ref<Command>>;
 
     static void keep_pace(Queue& queue);
-    static bool run_directly(Queue& queue, Work& work, const Execution::Options& options,
-                             Event* event);
+    static bool run_directly(Queue& queue, const CommandRequest& request, Work& work,
+                             const Execution::Options& options, Event* event);
     static void link(const Ref<Command>& command, const CommandRequest& request);
     static void follow(const Ref<Command>& command, Event& event);
     static void doom(Event& event);

@@ -1,12 +1,13 @@
 #include "runtime/core/concurrent_submitter.hpp"
 
 #include "runtime/memory/excerpt.hpp"
+#include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
 
 ConcurrentSubmitter::ConcurrentSubmitter(const ShareSubmitter& submitter, std::size_t axis,
                                          Execution& execution)
-    : submitter_(submitter), execution_(execution), ran_{.axis = axis} {
+    : submitter_(submitter), execution_(execution), progress_{.ran = {.axis = axis}} {
     for (Storage* storage : submitter_.lock_order()) settle_on_host(*storage, {}, execution_);
 }
 
@@ -35,8 +36,17 @@ Ticket ConcurrentSubmitter::submit(const scheduler::Share& share) {
     const Ticket& ticket = runner.submitted().back();
     ticket.lane->flush();
     trace::note_share(share);
-    ran_.shares.push_back({share.member, share.groups, {}});
+    progress_.ran.shares.push_back({share.member, share.groups, {}});
     return execution_.submitted().emplace_back(ticket);
+}
+
+void ConcurrentSubmitter::run_or_leave(const scheduler::Share& share) {
+    try {
+        submit(share).has_succeeded();
+    } catch (const ApiError& error) {
+        log(LogLevel::info, "{}", error.what());
+        progress_.left.push_back({share.member, share.groups, {}});
+    }
 }
 
 }  // namespace yoke::runtime

@@ -5,6 +5,12 @@
 
 namespace yoke::runtime {
 
+/// The shares are without their accesses.
+struct Progress {
+    scheduler::Split ran;  ///< The execution has a ticket for each.
+    std::vector<scheduler::Share> left;
+};
+
 /// Submits parts of one launch while others of its parts are running, to members that have whole
 /// copies of the buffers. Hold the StorageLock, with the execution clear, for as long as it lives.
 /// Any thread may use it, one at a time.
@@ -20,15 +26,17 @@ public:
     /// what it touches. Its data moves beside the member's earlier parts. Throws ApiError.
     Ticket submit(const scheduler::Share& share);
 
-    /// The parts so far, without their accesses. The execution has a ticket for each.
-    const scheduler::Split& ran() const { return ran_; }
+    /// The same, for a share that nothing else runs beside. It waits for it, or else leaves it.
+    void run_or_leave(const scheduler::Share& share);
+
+    const Progress& progress() const { return progress_; }
 
 private:
     void forget_users() const;
 
     const ShareSubmitter& submitter_;
     Execution& execution_;
-    scheduler::Split ran_;
+    Progress progress_;
     trace::CommandRecord* traced_command_ = trace::current_command();
 };
 

@@ -58,6 +58,7 @@ bool is_within_limits(const Launch& launch, Member& member, Variant variant) {
 }
 
 Readiness readiness_of_code(const Launch& launch, Member& member, Variant variant) {
+    if (member.is_lost()) return Readiness::unable;
     const std::optional<bool> has_code = has_code_on(member, launch, variant, false);
     if (!has_code) return Readiness::preparing;
     return *has_code && is_within_limits(launch, member, variant) ? Readiness::ready
@@ -72,6 +73,31 @@ bool may_leave_lead(const Launch& launch, const compiler::KernelSummary& summary
            (!summary.needs_lockstep || is_twin_of_lead(launch, member));
 }
 
+Member* first_willing(const Launch& launch, const Refusers& refusers, const auto& is_able) {
+    for (Member* member : launch.code->machine().team.survivors()) {
+        if (std::ranges::count(refusers, member) == 0 && is_able(*member)) return member;
+    }
+    return nullptr;
+}
+
+/// Programs count on the lead's ways, unless that is the engine, which has none of its own.
+bool has_lost_its_home(const Launch& launch) {
+    const Member& home = launch.code->home();
+    const Member& lead = launch.code->machine().team.lead();
+    return home.is_lost() || (&home != &lead && !lead.profile().is_engine && !launch.call);
+}
+
+Member* member_away_from_home(const Launch& launch, bool may_block) {
+    if (!may_block) {
+        const std::vector<Member*> survivors = launch.code->machine().team.survivors();
+        const bool is_ready = !survivors.empty() &&
+                              readiness_for_whole(launch, *survivors.front()) == Readiness::ready;
+        return is_ready ? survivors.front() : nullptr;
+    }
+    if (Member* member = stand_in_for_whole(launch, {})) return member;
+    throw LossError("no member that still works can run " + launch.code->signature().name);
+}
+
 }  // namespace
 
 /// A driver may write all of an image over a buffer, which in the host copy is other shares' too.
@@ -84,7 +110,8 @@ bool can_share_images(const Launch& launch, Member& member) {
 }
 
 bool may_take_share(const Launch& launch, const compiler::KernelSummary& summary, Member& member) {
-    return (is_twin_of_lead(launch, member) ||
+    return !member.is_lost() &&
+           (is_twin_of_lead(launch, member) ||
             (!summary.needs_lockstep && fits_device(launch, member.profile()))) &&
            can_share_images(launch, member);
 }
@@ -95,7 +122,8 @@ bool fits_kernel(const Launch& launch, Member& member, Variant variant) {
 }
 
 bool can_run_whole(const Launch& launch, Member& member) {
-    return (is_twin_of_lead(launch, member) || !launch.code->summary().needs_lockstep) &&
+    return !member.is_lost() &&
+           (is_twin_of_lead(launch, member) || !launch.code->summary().needs_lockstep) &&
            fits_device(launch, member.profile()) && runs_images(launch, member) &&
            fits_kernel(launch, member, Variant::whole);
 }
@@ -134,7 +162,24 @@ bool can_repeat_on(const Launch& launch, Member& member) {
            readiness_of_code(launch, member, Variant::whole) == Readiness::ready;
 }
 
+Member* stand_in_for_whole(const Launch& launch, const Refusers& refusers) {
+    return first_willing(launch, refusers, [&](Member& member) {
+        const bool is_lead = &member == &launch.code->machine().team.lead();
+        return (is_lead || launch.code->summary().whole_reason.empty()) &&
+               can_run_whole(launch, member);
+    });
+}
+
+Member* stand_in_for_share(const Launch& launch, const Refusers& refusers) {
+    return first_willing(launch, refusers, [&](Member& member) {
+        return may_take_share(launch, launch.code->summary(), member) &&
+               fits_kernel(launch, member, launch.code->share_variant(member));
+    });
+}
+
 Member* member_for_whole(const Launch& launch, bool may_block) {
+    if (has_lost_its_home(launch)) [[unlikely]]
+        return member_away_from_home(launch, may_block);
     KernelCode& code = *launch.code;
     Member& home = code.home();
     const bool home_runs_images = runs_images(launch, home);
@@ -143,7 +188,9 @@ Member* member_for_whole(const Launch& launch, bool may_block) {
     }
     if (home_runs_images && !may_block) return nullptr;
     for (const auto& member : code.machine().team.members) {
-        if (!fits_device(launch, member->profile()) || !runs_images(launch, *member)) continue;
+        if (member->is_lost() || !fits_device(launch, member->profile()) ||
+            !runs_images(launch, *member))
+            continue;
         if (!has_code_on(*member, launch, Variant::whole, may_block).has_value()) return nullptr;
         if (fits_kernel(launch, *member, Variant::whole)) return member.get();
     }

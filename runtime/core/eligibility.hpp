@@ -24,6 +24,14 @@ scheduler::Readiness readiness_for_share(const Launch& launch, Member& member);
 scheduler::Readiness readiness_for_whole(const Launch& launch, Member& member);
 bool can_repeat_on(const Launch& launch, Member& member);
 
+/// Members that have refused a launch.
+using Refusers = SmallVector<const Member*, 2>;
+
+/// The best of the others that can take the whole launch, or a share of it, from a member that has
+/// failed. Null if there is none. Both may wait for a compiler.
+Member* stand_in_for_whole(const Launch& launch, const Refusers& refusers);
+Member* stand_in_for_share(const Launch& launch, const Refusers& refusers);
+
 /// The kernel's home member, or failing that any that can take this launch. Null if the answer must
 /// wait for a compiler and the caller may not. Throws ApiError if there is none.
 Member* member_for_whole(const Launch& launch, bool may_block);

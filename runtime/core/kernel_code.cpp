@@ -59,17 +59,28 @@ const compiler::KernelSummary& KernelCode::summary() {
 }
 
 const KernelCode::Made& KernelCode::made_on(Member& member, Variant variant) {
-    return slot(member, variant).get([&]() -> Made {
-        try {
-            if (variants()) return {variants()->stand_in_on(member), {}};
-            const auto& [program, failure] = executable_.build_on(member, variant);
-            if (!program) return {nullptr, failure};
-            return {program->make_kernel(signature_), {}};
-        } catch (const ApiError& error) {
-            log(LogLevel::info, "{} on {}: {}", signature_.name, member.name(), error.what());
-            return {nullptr, error.what()};
+    return slot(member, variant).get([&] {
+        Made made = make_on(member, variant);
+        // The engine and operations are not expected to have code for everything.
+        if (!made.kernel && !variants() && !member.profile().is_engine) {
+            member.health().report(fmt::format(
+                "{} failed to build {}, and gets none of its work. YOKE_LOG=info says why",
+                member.name(), signature_.name));
         }
+        return made;
     });
+}
+
+KernelCode::Made KernelCode::make_on(Member& member, Variant variant) {
+    try {
+        if (variants()) return {variants()->stand_in_on(member), {}};
+        const auto& [program, failure] = executable_.build_on(member, variant);
+        if (!program) return {nullptr, failure};
+        return {program->make_kernel(signature_), {}};
+    } catch (const ApiError& error) {
+        log(LogLevel::info, "{} on {}: {}", signature_.name, member.name(), error.what());
+        return {nullptr, error.what()};
+    }
 }
 
 KernelHistory& KernelCode::find_history() {
@@ -95,9 +106,10 @@ bool KernelCode::is_new_to_trace(scheduler::LaunchKey key) {
     return traced_sizes_.insert(key.size_class()).second;
 }
 
-void KernelCode::forbid_splits(const Member& member, std::string_view failure) {
-    log(LogLevel::warn, "{} will no longer be split, since {} failed: {}", signature_.name,
-        member.name(), failure);
+void KernelCode::forbid_splits(Member& member, const ApiError& failure) {
+    if (dynamic_cast<const LossError*>(&failure)) return;
+    member.health().report(fmt::format("{} will no longer be split, since {} failed: {}",
+                                       signature_.name, member.name(), failure.what()));
     splits_forbidden_ = true;
 }
 
@@ -109,9 +121,8 @@ Member& KernelCode::home() {
             const MemberKernel* kernel = kernel_on(member, Variant::whole);
             return kernel && kernel->defect().empty();
         };
-        if (can_run(team.lead())) return &team.lead();
-        for (const auto& member : team.members) {
-            if (can_run(*member)) return member.get();
+        for (Member* member : team.survivors()) {
+            if (can_run(*member)) return member;
         }
         const Made& made = made_on(team.lead(), Variant::whole);
         if (!made.kernel)

@@ -89,7 +89,8 @@ public:
     bool is_first_overflow() { return !has_overflowed_.exchange(true); }
 
     /// For a kernel that built, but that the member then refused to launch as a share.
-    void forbid_splits(const Member& member, std::string_view failure);
+    /// A loss is not the kernel's fault, and forbids nothing.
+    void forbid_splits(Member& member, const ApiError& failure);
     bool are_splits_forbidden() const { return splits_forbidden_; }
 
 private:
@@ -100,6 +101,7 @@ private:
 
     KernelHistory& find_history();
     const Made& made_on(Member& member, Variant variant);
+    Made make_on(Member& member, Variant variant);
     Lazy<Made>& slot(Member& member, Variant variant) {
         // Engines run the same code, so one is ready as soon as another is.
         const bool is_shared = member.profile().is_engine && !variants();

@@ -4,7 +4,7 @@
 #include "runtime/core/auto/piece_run.hpp"
 #include "runtime/core/eligibility.hpp"
 #include "runtime/core/overflow.hpp"
-#include "runtime/core/reservation.hpp"
+#include "runtime/core/recovery.hpp"
 #include "runtime/core/split_run.hpp"
 #include "runtime/core/tracing.hpp"
 #include "runtime/core/variants/partitioner.hpp"
@@ -35,6 +35,20 @@ public:
 
     bool run(Execution& execution) override {
         trace::note_launch(launch_);
+        if (known_losses_ != Health::lost_members()) forget_lost_members();
+        while (true) {
+            try {
+                return place_and_run(execution);
+            } catch (const DriverRefusal& refusal) {
+                if (!turns_elsewhere(refusal, execution)) throw;
+            }
+        }
+    }
+
+    bool is_in_doubt() const override { return is_in_doubt_; }
+
+private:
+    bool place_and_run(Execution& execution) {
         if (!placement_ && repeats(execution)) return true;
         if (!placement_ && !place(execution)) return false;
         if (placement_->choice && placement_->choice->pieces) {
@@ -57,9 +71,45 @@ public:
         return run_whole(execution);
     }
 
-    bool is_in_doubt() const override { return is_in_doubt_; }
+    void forget_lost_members() {
+        known_losses_ = Health::lost_members();
+        if (whole_member_ && whole_member_->is_lost()) whole_member_ = nullptr;
+        if (launch_.partitioner) return;
+        placement_.reset();
+        if (whole_member_ != &machine().team.lead()) whole_member_ = nullptr;
+    }
 
-private:
+    /// The lead judges what the program may ask for, and a tuner wants its member or none.
+    bool must_report(const DriverRefusal& refusal, Member& member) const {
+        if (launch_.partitioner && !placement_->split) return true;
+        if (&member != &machine().team.lead()) return false;
+        const MemberKernel* kernel = launch_.code->kernel_on(member, Variant::whole);
+        return refusal.blames_the_call() ||
+               (kernel && !launch_.call && !launch_.any_local_size_will_do &&
+                volume(launch_.shape.local_size) > kernel->limits().max_group_items &&
+                member.profile().is_gpu());
+    }
+
+    /// False if no other member is to have the launch.
+    bool turns_elsewhere(const DriverRefusal& refusal, Execution& execution) {
+        Member& member = whole_member_ ? *whole_member_ : launch_.code->home();
+        if (machine().team.members.size() == 1 || must_report(refusal, member)) return false;
+        execution.allow_blocking();
+        execution.start_again();
+        if (!placement_ || !placement_->split) refusers_.push_back(&member);
+        whole_member_ = stand_in_for_whole(launch_, refusers_);
+        if (!whole_member_) return false;
+        if (whole_member_ != &member) {
+            member.health().report(fmt::format("{} runs on {}, since {} failed: {}", name(),
+                                               whole_member_->name(), member.name(),
+                                               refusal.what()));
+        }
+        if (placement_ && placement_->choice && &member != &machine().team.lead())
+            launch_.code->history().exclude(placement_->key, member.id());
+        placement_ = Placement{.reason = {"a member failed to take it", true}};
+        return true;
+    }
+
     Machine& machine() const { return launch_.code->machine(); }
     const std::string& name() const { return launch_.code->signature().name; }
 
@@ -95,6 +145,7 @@ private:
             return false;
         }
         if (machine().stats) execution.time_operations();
+        whole_member_ = &member;
         submitter_.submit_whole(member, execution);
         if (!machine().stats && !trace::is_on() && machine().settings.log_level != LogLevel::debug)
             return true;
@@ -125,7 +176,7 @@ private:
         const std::optional<Choice>& choice = placement_->choice;
         if (!choice || choice->delay_seconds > 0 || choice->cold_seconds > 0 ||
             placement_->split->sharing.interact || machine().settings.verifies ||
-            !execution.is_clear()) {
+            may_lose_a_member(launch_, *placement_->split) || !execution.is_clear()) {
             return false;
         }
         execution.allow_blocking();
@@ -133,7 +184,7 @@ private:
     }
 
     bool run_whole(Execution& execution) {
-        if (!whole_member_)
+        if (!whole_member_ || whole_member_->is_lost())
             whole_member_ = member_for_whole(launch_, execution.options().may_block);
         if (!whole_member_) return false;
         Member& member = *whole_member_;
@@ -200,13 +251,29 @@ private:
     }
 
     bool move_and_submit_whole(Member& member, Execution& execution) {
+        const bool is_watched = is_worth_watching(member);
+        if (is_watched || submitter_.has_lost_bytes()) {
+            if (!execution.options().may_block || !execution.is_clear()) return false;
+            if (submitter_.has_lost_bytes()) launch_.code->summary();
+        }
         submitter_.claim_fresh_images(member, execution);
         const Share share = whole_share(member);
         if (!submitter_.bring_data(share, execution)) return false;
+        std::optional<Checkpoint> checkpoint;
+        if (is_watched) checkpoint.emplace(launch_, submitter_, execution);
         submitter_.submit_whole(member, execution);
         const Share* submitted = &share;
         submitter_.note_accesses({&submitted, 1});
+        if (checkpoint) checkpoint->wait_for({submitted, 1});
         return true;
+    }
+
+    /// A launch whose data has just moved could run again from where that was. Waiting for it
+    /// would cost the lead its queue, so only a remote one does.
+    bool is_worth_watching(const Member& member) const {
+        const DeviceProfile& profile = member.profile();
+        return !profile.is_engine && machine().team.members.size() > 1 &&
+               (profile.is_remote || &member != &machine().team.lead());
     }
 
     /// Footprints pay for a whole launch when they leave data with other members, or spare a large
@@ -214,7 +281,7 @@ private:
     Share whole_share(Member& member) const {
         KernelCode& code = *launch_.code;
         Share everything = share_of_everything(launch_, member.id());
-        const bool is_sole_user = submitter_.is_sole_user(member);
+        const bool is_sole_user = submitter_.is_sole_user(member) && !submitter_.has_lost_bytes();
         if (is_sole_user && submitter_.bytes_to_move(everything) < Link::staging_threshold_bytes) {
             return everything;
         }
@@ -255,6 +322,8 @@ private:
     ShareSubmitter submitter_;
     std::uint64_t buffer_bytes_ = 0;
     bool is_in_doubt_ = false;
+    std::uint64_t known_losses_ = 0;
+    Refusers refusers_;
     Member* whole_member_ = nullptr;      ///< Null until one is known to have code for the launch.
     std::optional<Placement> placement_;  ///< Kept between attempts: the policy counts launches.
 };

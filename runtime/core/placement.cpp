@@ -87,6 +87,7 @@ std::optional<WholeReason> bar_to_splitting(const Launch& launch) {
     if (const std::string& failure = code.signature().rewrite_failure; !failure.empty()) {
         return WholeReason{failure, true};
     }
+    if (machine.team.lead().is_lost()) return WholeReason{"the lead is lost", true};
     if (&code.home() != &machine.team.lead())
         return WholeReason{"the lead cannot compile it", true};
     if (!can_share_images(launch, machine.team.lead())) {

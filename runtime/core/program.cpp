@@ -29,6 +29,25 @@ bool has_usable_kernels(Executable& executable, std::string& log) {
     return unusable == 0 || unusable < kernels.size();
 }
 
+/// For a program that the lead's driver has failed. One that asks for more local memory than the
+/// device offers must still fail, since programs then try a thriftier one.
+bool builds_elsewhere(Executable& executable) {
+    const Team& team = executable.machine().team;
+    const auto builds_all = [&](Member* member) {
+        if (member == &team.lead() || !executable.build_on(*member, Variant::whole).program)
+            return false;
+        for (std::size_t index = 0; index < executable.compiled().kernels.size(); ++index) {
+            const MemberKernel* kernel =
+                executable.kernel(index)->kernel_on(*member, Variant::whole);
+            if (!kernel ||
+                kernel->limits().local_memory_bytes > team.lead().profile().local_memory_bytes)
+                return false;
+        }
+        return true;
+    };
+    return !team.lead().profile().is_engine && std::ranges::any_of(team.survivors(), builds_all);
+}
+
 /// Few programs show the log of a build that succeeds.
 void log_ignored_directives(std::string_view build_log) {
     for (const std::string& line : split_text(build_log, '\n')) {
@@ -50,7 +69,8 @@ Ref<Executable> make_executable(Machine& machine, compiler::CompiledProgram comp
     }
     const auto& [program, failure] = executable->build_on(lead, Variant::whole);
     log += failure;
-    return program && has_usable_kernels(*executable, log) ? executable : nullptr;
+    const bool is_built = program || builds_elsewhere(*executable);
+    return is_built && has_usable_kernels(*executable, log) ? executable : nullptr;
 }
 
 }  // namespace

@@ -9,7 +9,12 @@ namespace yoke::runtime {
 using namespace scheduler;
 
 Reconciler::Reconciler(const Launch& launch, const Split& split, Execution& execution)
-    : split_(split), execution_(execution), storages_(storages_of(launch)) {
+    : split_(split),
+      execution_(execution),
+      storages_(storages_of(launch)),
+      may_replay_(split.sharing.is_speculative()) {
+    for (const Share& share : split.shares)
+        may_replay_ |= launch.code->machine().team[share.member].profile().is_remote;
     for (const Merge& merge : split.sharing.merges) {
         std::vector<Member*> writers;
         for (std::size_t share = 0; share < split.shares.size(); ++share) {
@@ -26,7 +31,7 @@ void Reconciler::prepare() {
     for (std::size_t buffer = 0; buffer < storages_.size(); ++buffer) {
         // An upload may still be reading bytes of the host copy that a share is about to write.
         settle_on_host(*storages_[buffer], {}, execution_);
-        if (split_.sharing.is_speculative()) save_for_replay(buffer);
+        if (may_replay_) save_for_replay(buffer);
     }
     for (const auto& merger : mergers_) merger->prepare();
 }
@@ -61,6 +66,10 @@ bool Reconciler::has_conflict() {
     return false;
 }
 
+void Reconciler::undo() const {
+    for (const auto& [region, bytes] : saved_) bytes.put_back(region);
+}
+
 bool Reconciler::finish() {
     if (mergers_.empty()) return true;
     Tickets shares;
@@ -69,7 +78,7 @@ bool Reconciler::finish() {
 
     const trace::HostSpan span(trace::HostWork::merge);
     if (has_conflict()) {
-        for (const auto& [region, bytes] : saved_) bytes.put_back(region);
+        undo();
         return false;
     }
     for (const auto& merger : mergers_) merger->finish();

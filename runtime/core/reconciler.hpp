@@ -20,6 +20,10 @@ public:
     /// that a whole launch depends on is then as it was before them.
     [[nodiscard]] bool finish();
 
+    /// The same after a failure, once the shares have ended. It can only if they were speculative,
+    /// or one was on another machine.
+    void undo() const;
+
 private:
     struct Saved {
         scheduler::Region region;
@@ -34,6 +38,7 @@ private:
     Storages storages_;
     std::vector<std::unique_ptr<Merger>> mergers_;  ///< In the order of the split's merges.
     std::vector<Saved> saved_;
+    bool may_replay_;
 };
 
 }  // namespace yoke::runtime

@@ -49,9 +49,20 @@ Member* Reservation::secure(PlanCache::Plan split) {
     } while (!place_all());
 
     // Slots cannot be evicted, so whoever needs their room must wait for the stream's end.
-    if (std::ranges::none_of(parts_, [](const Part& part) { return part.stream != nullptr; }))
-        claims_.clear();
+    if (!has_streams()) claims_.clear();
     return nullptr;
+}
+
+bool Reservation::has_streams() const {
+    return std::ranges::any_of(parts_, [](const Part& part) { return part.stream != nullptr; });
+}
+
+void Reservation::note_lost(std::span<const Share> shares) {
+    if (!lock_) lock_.emplace(submitter_.lock_order());
+    for (const Share& share : shares) submitter_.note_lost(share);
+    TicketList& tickets = execution_.submitted();
+    for (const Ticket& ticket : tickets) ticket.has_succeeded();
+    tickets.clear();
 }
 
 Member* Reservation::fit_shares() {
@@ -196,7 +207,9 @@ void Reservation::run_streams() {
         failure = std::current_exception();
     }
     for (StreamRun* stream : streams) stream->conclude();
-    if (failure) std::rethrow_exception(failure);
+    if (!failure) return;
+    note_lost(split_->shares);
+    std::rethrow_exception(failure);
 }
 
 void Reservation::finish() {

@@ -28,6 +28,12 @@ public:
 
     void release();
 
+    bool has_streams() const;
+
+    /// For a launch that failed after some of its groups had started. It locks the buffers again if
+    /// it must.
+    void note_lost(std::span<const scheduler::Share> shares);
+
     /// All the steps from secure() on, for a split of one share. False if it does not fit.
     [[nodiscard]] bool run_alone(PlanCache::Plan split);
 

@@ -20,7 +20,12 @@ bool ShareSubmitter::has_mapped_buffer() const {
                                [](const Storage* storage) { return storage->open_maps > 0; });
 }
 
+bool ShareSubmitter::has_lost_bytes() const {
+    return !std::ranges::all_of(storages_, &Storage::is_intact);
+}
+
 bool ShareSubmitter::is_in_place_on(Member& member) const {
+    if (has_lost_bytes()) return false;
     for (std::size_t index = 0; index < launch_.arguments.list.size(); ++index) {
         const Buffer* buffer = launch_.arguments.list[index].buffer.get();
         if (!buffer) continue;
@@ -143,6 +148,22 @@ void ShareSubmitter::note_accesses(std::span<const Share* const> shares) const {
     }
 }
 
+void ShareSubmitter::note_lost(const Share& share) const {
+    for (std::size_t index = 0; index < storages_.size(); ++index)
+        storages_[index]->note_lost(share.accesses[index].written);
+}
+
+/// Shares are waited for, but a whole launch's failure may come to light at any time.
+void ShareSubmitter::note_whole_writes(const Ticket& ticket) const {
+    const DeviceProfile& profile = ticket.lane->member().profile();
+    if (profile.is_engine || !profile.is_coherent) return;
+    for (std::size_t index = 0; index < launch_.arguments.list.size(); ++index) {
+        const Buffer* buffer = launch_.arguments.list[index].buffer.get();
+        if (buffer && launch_.code->may_write_through(index))
+            buffer->storage().note_write(ticket, buffer->range());
+    }
+}
+
 ShareSubmitter::BoundArguments ShareSubmitter::arguments_on(Member& member,
                                                             const Execution& execution,
                                                             bool binds_pointers) const {
@@ -195,17 +216,27 @@ void ShareSubmitter::submit_tiles(Member& member, const GroupBox& tiles,
                 "a member has no room for an operand");
         buffer->storage().version += launch_.code->may_write_through(index);
     }
-    const Ticket& ticket = submit_variant(launch_, member, tiles, operands, execution);
-    for (Storage* storage : storages_) storage->users.add(ticket);
+    try {
+        const Ticket& ticket = submit_variant(launch_, member, tiles, operands, execution);
+        for (Storage* storage : storages_) storage->users.add(ticket);
+    } catch (const UnfinishedVariant&) {
+        note_lost(share_with_footprints(launch_, member.id(), tiles));
+        throw;
+    }
     if (launch_.code->machine().stats) member.counters().groups += tiles.group_count();
 }
 
 void ShareSubmitter::submit_whole(Member& member, Execution& execution) const {
-    if (launch_.call) return submit_tiles(member, launch_.shape.all_groups(), execution);
-    MemberKernel& kernel = *launch_.code->kernel_on(member, Variant::whole);
-    submit(member,
-           {kernel, arguments_on(member, execution), launch_.shape, launch_.any_local_size_will_do},
-           execution);
+    if (launch_.call) {
+        submit_tiles(member, launch_.shape.all_groups(), execution);
+    } else {
+        MemberKernel& kernel = *launch_.code->kernel_on(member, Variant::whole);
+        submit(member,
+               {kernel, arguments_on(member, execution), launch_.shape,
+                launch_.any_local_size_will_do},
+               execution);
+    }
+    note_whole_writes(execution.submitted().back());
 }
 
 void ShareSubmitter::submit_share(const Share& share, Execution& execution) const {

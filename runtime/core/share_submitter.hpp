@@ -19,6 +19,7 @@ public:
     std::span<Storage* const> storages() const { return storages_; }
 
     bool has_mapped_buffer() const;
+    bool has_lost_bytes() const;
 
     /// When the member has all the bytes, and alone has those that the kernel could write, it does
     /// not matter which the kernel touches.
@@ -57,8 +58,11 @@ public:
 
     /// Records where the shares, which have been submitted, leave the data.
     void note_accesses(std::span<const scheduler::Share* const> shares) const;
+    /// For groups that have run only in part, so that what they write is neither old nor new.
+    void note_lost(const scheduler::Share& share) const;
 
 private:
+    void note_whole_writes(const Ticket& ticket) const;
     bool is_needed_on(const Storage& storage, const Member& member) const;
     void submit_tiles(Member& member, const scheduler::GroupBox& tiles, Execution& execution) const;
 

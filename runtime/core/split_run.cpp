@@ -6,7 +6,7 @@
 #include "runtime/core/dealing.hpp"
 #include "runtime/core/overflow.hpp"
 #include "runtime/core/reconciler.hpp"
-#include "runtime/core/reservation.hpp"
+#include "runtime/core/recovery.hpp"
 #include "runtime/core/tracing.hpp"
 #include "runtime/core/verification.hpp"
 #include "runtime/support/error.hpp"
@@ -33,6 +33,18 @@ public:
           reservation_(launch, submitter, execution) {}
 
     std::string_view run() {
+        try {
+            return prepare_and_run();
+        } catch (...) {
+            if (!execution_.submitted().empty() || machine().settings.verifies) lose_results();
+            throw;
+        }
+    }
+
+private:
+    Machine& machine() const { return code_.machine(); }
+
+    std::string_view prepare_and_run() {
         for (const MemberWeight& part : weights_)
             execution_.note_taker(machine().team[part.member]);
         if (placement_.choice || (facts_ && machine().balancer->learns()) || machine().stats)
@@ -46,19 +58,24 @@ public:
         if (const std::string_view obstacle = split_->is_queue ? run_chunks() : run_shares();
             !obstacle.empty())
             return obstacle;
-        for (const Share* share : refused_) run_on_lead_instead(*share);
+        run_elsewhere(launch_, undone_, refusers_, reservation_, execution_);
         if (!verification_) reservation_.release();
-        if (placement_.choice && refused_.empty())
+        if (placement_.choice && undone_.empty())
             report_shares(launch_, placement_, *split_, TimeSpan{start_ns, host_time_ns()},
                           execution_);
-        if (facts_ && refused_.empty())
+        if (facts_ && undone_.empty())
             report_chunks(launch_, *facts_, *split_, execution_.submitted());
         if (verification_) verification_->judge(*split_);
         return {};
     }
 
-private:
-    Machine& machine() const { return code_.machine(); }
+    /// Some groups have run and some have not.
+    void lose_results() {
+        reservation_.note_lost(split_->shares);
+        for (const Merge& merge : split_->sharing.merges)
+            submitter_.storages()[merge.buffer]->note_lost(merge.region);
+        if (reconciler_) reconciler_->undo();
+    }
 
     Member& run_whole_to_verify(Member& member) {
         const compiler::IndexReader read_indices = index_reader(launch_, execution_);
@@ -78,6 +95,10 @@ private:
         constexpr std::string_view mapped = "one of its buffers was mapped";
         if (submitter_.has_mapped_buffer()) return mapped;
         if (split_->is_queue) return prepare_queue();
+        const auto is_lost = [&](const Share& share) {
+            return machine().team[share.member].is_lost();
+        };
+        if (std::ranges::any_of(split_->shares, is_lost)) return "a member is lost";
         // What index arrays hold is known only now that the commands before this one have ended.
         const compiler::IndexReader read_indices = index_reader(launch_, execution_);
         if (!code_.summary().index_arguments.empty() && bytes_to_move() > 0) {
@@ -104,21 +125,34 @@ private:
     }
 
     std::string_view run_chunks() {
-        split_ =
-            std::make_shared<Split>(run_queue(launch_, submitter_, *split_, takers_, execution_));
+        Checkpoint checkpoint(launch_, submitter_, execution_);
+        Progress progress = run_queue(launch_, submitter_, *split_, takers_, execution_);
+        undone_ = checkpoint.wait_for(progress.ran.shares, progress.left);
+        if (undone_.empty()) split_ = std::make_shared<Split>(std::move(progress.ran));
         return {};
     }
 
     std::string_view run_shares() {
-        Reconciler reconciler(launch_, *split_, execution_);
+        Reconciler& reconciler = reconciler_.emplace(launch_, *split_, execution_);
         for (std::size_t share = 0; share < split_->shares.size(); ++share) {
             if (!succeeds(split_->shares[share], [&] { reservation_.bring_data(share); }))
                 return data_refused;
         }
         if (!succeeds(split_->shares.front(), [&] { reconciler.prepare(); })) return data_refused;
+        std::optional<Checkpoint> checkpoint;
+        const bool is_watched = may_lose_a_member(launch_, *split_);
+        if (is_watched && split_->sharing.merges.empty() && !reservation_.has_streams())
+            checkpoint.emplace(launch_, submitter_, execution_);
         submit_shares();
-        if (refused_.size() == split_->shares.size()) return "the members refused their shares";
+        if (undone_.size() == split_->shares.size()) return "the members refused their shares";
 
+        if (checkpoint) {
+            undone_ = checkpoint->wait_for(shares_taken(), undone_);
+        } else if (is_watched) {
+            Tickets shares;
+            shares.add(execution_.submitted());
+            shares.wait();
+        }
         const bool has_merged = reconciler.finish();
         if (split_->sharing.is_speculative()) code_.note_speculation(has_merged);
         if (!has_merged) {
@@ -127,9 +161,20 @@ private:
             return shares_conflicted;
         }
         for (const Share& share : split_->shares) {
-            if (std::ranges::count(refused_, &share) == 0) trace::note_share(share);
+            if (!is_undone(share)) trace::note_share(share);
         }
         return {};
+    }
+
+    bool is_undone(const Share& share) const {
+        return std::ranges::count(undone_, share.groups, &Share::groups) > 0;
+    }
+
+    std::vector<Share> shares_taken() const {
+        std::vector<Share> taken;
+        std::ranges::remove_copy_if(split_->shares, std::back_inserter(taken),
+                                    std::bind_front(&SplitRun::is_undone, this));
+        return taken;
     }
 
     /// A member that fails a step costs the kernel its splits, but not the program its answer.
@@ -138,7 +183,8 @@ private:
             step();
             return true;
         } catch (const ApiError& error) {
-            code_.forbid_splits(machine().team[share.member], error.what());
+            if (execution_.submitted().empty() && dynamic_cast<const LossError*>(&error)) throw;
+            code_.forbid_splits(machine().team[share.member], error);
             return false;
         }
     }
@@ -146,20 +192,15 @@ private:
     void submit_shares() {
         for (std::size_t index = 0; index < split_->shares.size(); ++index) {
             const Share& share = split_->shares[index];
-            if (!succeeds(share, [&] { reservation_.submit(index); })) refused_.push_back(&share);
+            if (succeeds(share, [&] { reservation_.submit(index); })) continue;
+            refusers_.push_back(&machine().team[share.member]);
+            undone_.push_back(share);
+            if (!split_->sharing.interact) continue;
+            // It will run on the merged bytes.
+            for (BufferAccess& access : undone_.back().accesses)
+                access.needed = unite(access.needed, access.written);
         }
         reservation_.finish();
-    }
-
-    /// Groups may run in any order, so these can follow the others, on the merged bytes.
-    void run_on_lead_instead(Share share) {
-        share.member = machine().team.lead_id;
-        for (BufferAccess& access : share.accesses)
-            access.needed = unite(access.needed, access.written);
-        trace::note_share(share);
-        require(reservation_.run_alone(std::make_shared<Split>(Split{{std::move(share)}})),
-                CL_MEM_OBJECT_ALLOCATION_FAILURE,
-                "the lead has no room for a share that another member refused");
     }
 
     std::uint64_t bytes_to_move() const {
@@ -179,7 +220,9 @@ private:
     Execution& execution_;
     Reservation reservation_;
     std::unique_ptr<Verification> verification_;
-    std::vector<const Share*> refused_;
+    std::optional<Reconciler> reconciler_;
+    std::vector<Share> undone_;  ///< Refused, or lost with their members.
+    Refusers refusers_;
     std::vector<Member*> takers_;  ///< Of a queue.
 };
 

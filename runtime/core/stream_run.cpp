@@ -95,9 +95,7 @@ void StreamRun::start() {
     load_slots(0);
     ticket_index_ = execution_.submitted().size();
     submitter_.submit(member_, call_->operation_for(stream_.plan.slices.front()), execution_);
-    Ticket first = execution_.submitted().back();
-    first.ensure_signal();
-    pass_on(first);
+    last_ticket_ = execution_.submitted().back();
 }
 
 /// False if the other thread has failed.
@@ -156,6 +154,9 @@ void StreamRun::pass_on(const Ticket& slice) {
 
 void StreamRun::feed() {
     const trace::CommandScope scope(traced_command_);
+    Ticket first = last_ticket_;
+    first.ensure_signal();
+    pass_on(first);
     const std::vector<GroupBox>& slices = stream_.plan.slices;
     for (std::size_t slice = 1; slice < slices.size() && load_slots(slice); ++slice) {
         pass_on(lane_->submit(call_->operation_for(slices[slice]), {}, true));

@@ -37,6 +37,16 @@ bool Execution::is_clear() {
     return waits_for_all_but(nullptr);
 }
 
+void Execution::pass_over_losses() {
+    if (prerequisites_.drop_failed())
+        throw LossError("an earlier command failed, since its member was lost");
+}
+
+void Execution::start_again() {
+    prerequisites_.add(submitted_);
+    submitted_.clear();
+}
+
 Ticket Execution::submit_to_lane(Member& member, const Operation& operation, bool wants_signal) {
     Lane& lane = lane_on(member);
     const auto is_on_sister_lane = [&](const Ticket& ticket) {
@@ -63,8 +73,13 @@ const Ticket& Execution::submit(Member& member, const Operation& operation) {
 }
 
 Ticket Execution::submit_preparation(Member& member, const Operation& operation) {
+    const bool follows_work = std::ranges::any_of(prerequisites(), [&](const Ticket& earlier) {
+        return &earlier.lane->member() == &member && !earlier.is_preparation &&
+               !earlier.is_known_done();
+    });
     Ticket ticket = preparation_is_the_work_ ? submit(member, operation)
                                              : submit_to_lane(member, operation, false);
+    ticket.is_preparation = !preparation_is_the_work_ && !follows_work;
     prerequisites_.add(ticket);
     return ticket;
 }

@@ -63,6 +63,13 @@ public:
     /// The same, whether or not the execution may block.
     void wait_until_clear() { prerequisites_.wait(); }
 
+    /// Forgets the prerequisites that a lost member had. Throws LossError if the command was to
+    /// follow another that failed with them.
+    void pass_over_losses();
+
+    /// For another try after a failure, which comes after what this one has submitted.
+    void start_again();
+
     /// Submits part of the command itself. Expects is_clear_for(member).
     const Ticket& submit(Member& member, const Operation& operation);
 

@@ -4,6 +4,7 @@
 
 #include "runtime/members/member.hpp"
 #include "runtime/members/trace/spans.hpp"
+#include "runtime/support/log.hpp"
 #include "runtime/support/process.hpp"
 
 namespace yoke::runtime {
@@ -45,12 +46,25 @@ struct FromOrigins {
 
 }  // namespace
 
+/// Every failure that is a loss comes out as a LossError, whatever wraps the driver's signals.
+void Lane::wait_until(std::uint64_t sequence, auto&& wait) {
+    try {
+        wait();
+    } catch (const ApiError&) {
+        member_.health().require();
+        throw;
+    }
+    note_done(sequence);
+    if (done_ < sequence) member_.health().require();
+}
+
 bool Ticket::is_known_done() const {
     return lane->done_.load(std::memory_order_acquire) >= sequence || drivers_are_gone();
 }
 
 cl_int Ticket::status() const {
     if (is_known_done()) return CL_COMPLETE;
+    if (has_failed()) return CL_OUT_OF_RESOURCES;
     if (!signal) {
         if (!lane->is_idle()) return CL_SUBMITTED;
         lane->note_done(sequence);
@@ -59,18 +73,35 @@ cl_int Ticket::status() const {
     lane->flush();
     const cl_int status = signal->status();
     if (status == CL_COMPLETE) lane->note_done(sequence);
+    if (has_failed()) return CL_OUT_OF_RESOURCES;
     return std::min<cl_int>(status, CL_SUBMITTED);
 }
 
 void Ticket::wait() const {
     if (is_known_done()) return;
     if (!signal) return lane->finish();
-    signal->wait();
-    lane->note_done(sequence);
+    lane->wait_until(sequence, [this] { signal->wait(); });
+}
+
+bool Ticket::has_succeeded() const {
+    try {
+        wait();
+        return true;
+    } catch (const ApiError& error) {
+        log(LogLevel::debug, "{}", error.what());
+        return false;
+    }
+}
+
+bool Ticket::has_failed() const {
+    return lane->member().is_lost() && !is_known_done();
 }
 
 void Ticket::ensure_signal() {
-    if (!signal) *this = lane->submit(operation::Marker{}, {}, true);
+    if (signal) return;
+    const bool was_preparation = is_preparation;
+    *this = lane->submit(operation::Marker{}, {}, true);
+    is_preparation = was_preparation;
 }
 
 Ticket Lane::submit(const Operation& operation, const Signals& after, bool wants_signal) {
@@ -113,22 +144,24 @@ void Lane::flush() {
 
 void Lane::finish() {
     const std::uint64_t sequence = submitted_;
-    if (done_ >= sequence) return;
-    finish_member();
-    note_done(sequence);
+    if (done_ < sequence) wait_until(sequence, [this] { finish_member(); });
 }
 
 void Lane::note_done(std::uint64_t sequence) {
-    raise_to(done_, sequence);
+    // A driver may report a failure only once, and success for what follows.
+    if (!member_.is_lost()) raise_to(done_, sequence);
 }
 
 void Tickets::add(const Ticket& ticket) {
     const auto same_lane = std::ranges::find(tickets_, ticket.lane, &Ticket::lane);
-    if (same_lane == tickets_.end()) {
-        tickets_.push_back(ticket);
-    } else if (same_lane->sequence < ticket.sequence) {
-        *same_lane = ticket;
-    }
+    if (same_lane == tickets_.end()) return tickets_.push_back(ticket);
+    const auto adds_no_work = [](const Ticket& one) {
+        return one.is_preparation || one.is_known_done();
+    };
+    const bool is_preparation = (same_lane->is_preparation || ticket.is_preparation) &&
+                                adds_no_work(*same_lane) && adds_no_work(ticket);
+    if (same_lane->sequence < ticket.sequence) *same_lane = ticket;
+    same_lane->is_preparation = is_preparation;
 }
 
 void Tickets::add(std::span<const Ticket> tickets) {
@@ -139,6 +172,16 @@ void Tickets::add(std::span<const Ticket> tickets) {
 
 void Tickets::drop_known_done() {
     drop_if([](const Ticket& ticket) { return ticket.is_known_done(); });
+}
+
+bool Tickets::drop_failed() {
+    bool has_dropped_work = false;
+    drop_if([&](const Ticket& ticket) {
+        if (!ticket.has_failed()) return false;
+        has_dropped_work |= !ticket.is_preparation;
+        return true;
+    });
+    return has_dropped_work;
 }
 
 void Tickets::put_engines_first() {
@@ -152,7 +195,13 @@ void Tickets::wait() {
         for (const Ticket& ticket : tickets_) ticket.lane->flush();
         put_engines_first();
     }
-    for (const Ticket& ticket : tickets_) ticket.wait();
+    try {
+        for (const Ticket& ticket : tickets_) ticket.wait();
+    } catch (const ApiError&) {
+        // The caller may be about to free memory that the others are using.
+        for (const Ticket& ticket : tickets_) ticket.has_succeeded();
+        throw;
+    }
     tickets_.clear();
 }
 

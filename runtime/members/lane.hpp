@@ -47,6 +47,8 @@ struct Ticket {
     Lane* lane = nullptr;
     std::uint64_t sequence = 0;
     std::shared_ptr<Signal> signal;
+    /// All that it stands for and is unfinished only moves data for a command that has yet to run.
+    bool is_preparation = false;
 
     /// Does not ask the member, so it may say no for work that has ended.
     bool is_known_done() const;
@@ -56,6 +58,11 @@ struct Ticket {
 
     /// Throws ApiError if the work failed.
     void wait() const;
+    /// The same, for a caller that goes on either way.
+    bool has_succeeded() const;
+
+    /// Whether its member was lost before it was known to be done. It has then ended.
+    bool has_failed() const;
 
     /// Adds a signal if there is none. It may come after later work in the lane.
     void ensure_signal();
@@ -75,7 +82,10 @@ public:
     /// `after` holds signals from the same member's other lanes. Throws ApiError.
     Ticket submit(const Operation& operation, const Signals& after = {}, bool wants_signal = false);
 
-    /// Makes sure that what has been submitted gets under way.
+    /// For all that has been submitted so far.
+    Ticket latest() { return {this, submitted_}; }
+
+    /// Makes sure that what has been submitted gets under way. A failure shows in its tickets.
     void flush();
 
     /// Throws ApiError if any of the work failed.
@@ -99,6 +109,7 @@ private:
     friend struct Ticket;
     friend class EmulatedLane;
 
+    void wait_until(std::uint64_t sequence, auto&& wait);
     void note_done(std::uint64_t sequence);
     void count_traffic(const Operation& operation);
 
@@ -120,11 +131,13 @@ public:
                        tickets_.end());
     }
     void drop_known_done();
+    /// True if one that it dropped stood for more than preparation.
+    bool drop_failed();
 
     /// The order to wait in: some drivers spin meanwhile, and would take a core from an engine.
     void put_engines_first();
 
-    /// Waits for all, and is empty afterwards unless it throws.
+    /// Waits for all, even if one fails, and is empty afterwards unless it throws.
     void wait();
 
     bool empty() const { return tickets_.empty(); }

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/members/device_profile.hpp"
+#include "runtime/members/health.hpp"
 #include "runtime/members/lane.hpp"
 #include "runtime/members/pending_reads.hpp"
 #include "runtime/support/emulation.hpp"
@@ -73,6 +74,8 @@ public:
     const MemberOptions& options() const { return options_; }
     const DeviceProfile& profile() const { return profile_; }
     MemberCounters& counters() { return counters_; }
+    Health& health() { return health_; }
+    bool is_lost() const { return health_.is_lost(); }
     PendingReads& pending_reads() { return pending_reads_; }
 
     /// The lane for application queues of that slot. Only timed lanes' signals know their times,
@@ -85,7 +88,7 @@ public:
     void finish_lanes() {
         for (auto& kind : lanes_) {
             for (auto& lane : kind) {
-                if (const auto* made = lane.peek()) (*made)->finish();
+                if (const auto* made = lane.peek()) (*made)->latest().has_succeeded();
             }
         }
     }
@@ -148,6 +151,7 @@ private:
     DeviceProfile profile_;
     MemberOptions options_;
     MemberCounters counters_;
+    Health health_{options_.id, options_.name};
     PendingReads pending_reads_;
     std::array<std::array<Lazy<std::unique_ptr<Lane>>, lane_slots>, 2> lanes_;
 };

@@ -16,7 +16,9 @@ public:
     void add(const Ticket& ticket, const scheduler::Block& block, const std::byte* host) {
         const scheduler::Range range = host_range(block, host);
         const std::scoped_lock lock(mutex_);
-        std::erase_if(reads_, [](const Read& read) { return read.ticket.is_known_done(); });
+        std::erase_if(reads_, [](const Read& read) {
+            return read.ticket.is_known_done() || read.ticket.has_failed();
+        });
         const auto same_lane = [&](const Read& read) { return read.ticket.lane == ticket.lane; };
         const auto merged =
             reads_.size() < max_listed ? reads_.end() : std::ranges::find_if(reads_, same_lane);

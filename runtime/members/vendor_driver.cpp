@@ -227,8 +227,8 @@ void VendorDevice::set_address(std::string text) {
 void throw_vendor_error(cl_int code, const char* call) {
     // Codes outside the standard's range, such as NVIDIA's -9999, mean nothing to programs.
     constexpr cl_int lowest_standard_code = CL_MAX_SIZE_RESTRICTION_EXCEEDED;
-    throw ApiError(code < lowest_standard_code || code > 0 ? CL_OUT_OF_RESOURCES : code,
-                   fmt::format("a member's driver failed to {} (error {})", call, code));
+    throw DriverRefusal(code < lowest_standard_code || code > 0 ? CL_OUT_OF_RESOURCES : code,
+                        fmt::format("a member's driver failed to {} (error {})", call, code));
 }
 
 VendorDriver open_vendor_driver(const std::string& library, bool accepts_yoke) {

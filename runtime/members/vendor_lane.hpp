@@ -10,6 +10,9 @@ class VendorLane final : public Lane {
 public:
     VendorLane(Member& member, const VendorDevice& device, cl_context context, DeviceClock& clock,
                bool timed);
+    VendorLane(const VendorLane&) = delete;
+    VendorLane& operator=(const VendorLane&) = delete;
+    ~VendorLane() override { health_.remove_queue(this); }
 
 private:
     std::shared_ptr<Signal> enqueue(const Operation& operation, const Signals& after,
@@ -17,6 +20,10 @@ private:
     void flush_member() override;
     void finish_member() override;
 
+    bool finish_queue() const;
+    void explain(const DriverRefusal& refusal, const Operation& operation);
+
+    Health& health_;
     const VendorDevice& device_;
     cl_context context_;
     VendorHandle<cl_command_queue> queue_;

@@ -16,8 +16,10 @@ public:
         : Member(device.profile, std::move(options)), device_(device), builder_(device_, cache) {}
 
     std::unique_ptr<Lane> make_lane(bool timed) override {
-        auto lane = std::make_unique<VendorLane>(*this, device_, context(), clock_,
-                                                 timed || emulator_ || trace::is_on());
+        auto lane = unless_lost([&] {
+            return std::make_unique<VendorLane>(*this, device_, context(), clock_,
+                                                timed || emulator_ || trace::is_on());
+        });
         if (!emulator_) return lane;
         const std::shared_ptr<Lane> real = std::move(lane);
         return emulator_->make_lane({real, real, real});
@@ -25,19 +27,27 @@ public:
 
     bool shares_host_memory() override {
         if (options().private_memory || !profile().is_coherent) return false;
-        return works_in_place_.get([this] { return probe_in_place(); });
+        return works_in_place_.get([this] {
+            try {
+                return probe_in_place();
+            } catch (const ApiError& error) {
+                log(LogLevel::info, "{} gets copies of its own: {}", name(), error.what());
+                return false;
+            }
+        });
     }
 
     std::unique_ptr<Allocation> allocate(std::uint64_t size_bytes) override {
-        return create_vendor_buffer(device_, context(), size_bytes);
+        return unless_lost([&] { return create_vendor_buffer(device_, context(), size_bytes); });
     }
 
     std::unique_ptr<Allocation> wrap_host(std::byte* data, std::uint64_t size_bytes) override {
-        return create_vendor_buffer(device_, context(), size_bytes, data);
+        return unless_lost(
+            [&] { return create_vendor_buffer(device_, context(), size_bytes, data); });
     }
 
     std::unique_ptr<Allocation> allocate_image(const ImageShape& shape) override {
-        return images().allocate(shape);
+        return unless_lost([&] { return images().allocate(shape); });
     }
 
     std::unique_ptr<Allocation> view_as_image(Allocation& whole, std::uint64_t offset_bytes,
@@ -50,8 +60,10 @@ public:
         // PoCL tells kernels apart by their source and options.
         const bool needs_own = profile().kernels_must_not_overlap && index() > 0;
         const std::string mark = needs_own ? fmt::format(" -D__yoke_member={}", index()) : "";
-        return std::make_unique<VendorProgram>(device_, images(),
-                                               builder_.build(context(), source, options + mark));
+        return unless_lost([&] {
+            return std::make_unique<VendorProgram>(
+                device_, images(), builder_.build(context(), source, options + mark));
+        });
     }
 
     std::unique_ptr<MemberProgram> load_binary(const std::string& binary,
@@ -78,6 +90,19 @@ public:
     }
 
 private:
+    /// Any call may be the first to meet a member that has gone.
+    template <class Make>
+    std::invoke_result_t<Make> unless_lost(const Make& make) {
+        health().require();
+        try {
+            return make();
+        } catch (const ApiError& error) {
+            if (error.code() != CL_BUILD_PROGRAM_FAILURE)
+                health().examine_after(error.code(), error.what());
+            throw;
+        }
+    }
+
     static void CL_CALLBACK log_driver_message(const char* text, const void*, std::size_t,
                                                void* member) {
         log(LogLevel::info, "{}: {}", static_cast<VendorMember*>(member)->name(), text);

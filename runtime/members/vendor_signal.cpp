@@ -28,14 +28,15 @@ cl_int VendorSignal::status() {
     cl_int status = CL_QUEUED;
     const cl_int code = api_.clGetEventInfo(last_event(), CL_EVENT_COMMAND_EXECUTION_STATUS,
                                             sizeof status, &status, nullptr);
-    return code != CL_SUCCESS || status < 0 ? CL_OUT_OF_RESOURCES : status;
+    if (code != CL_SUCCESS || status < 0) health_.lose(failed_while_running);
+    return health_.is_lost() ? CL_OUT_OF_RESOURCES : status;
 }
 
 void VendorSignal::wait() {
     cl_event event = last_event();
-    if (api_.clWaitForEvents(1, &event) != CL_SUCCESS) {
-        refuse(CL_OUT_OF_RESOURCES, "a command failed while a member ran it");
-    }
+    if (!health_.is_lost() && api_.clWaitForEvents(1, &event) != CL_SUCCESS)
+        health_.lose(failed_while_running);
+    health_.require();
 }
 
 TimeSpan VendorSignal::times() {
@@ -53,6 +54,7 @@ TimeSpan VendorSignal::times() {
 }
 
 void VendorSignal::when_ended(std::function<void()> action) {
+    if (health_.is_lost()) return action();
     auto owned = std::make_unique<std::function<void()>>(std::move(action));
     check_vendor(api_.clSetEventCallback(last_event(), CL_COMPLETE, run_action, owned.get()),
                  "set a callback");

@@ -3,10 +3,13 @@
 #include <mutex>
 #include <optional>
 
+#include "runtime/members/health.hpp"
 #include "runtime/members/lane.hpp"
 #include "runtime/members/vendor_api.hpp"
 
 namespace yoke::runtime {
+
+inline constexpr std::string_view failed_while_running = "a command failed while it ran there";
 
 /// Turns a device's time stamps into the host's. One offset serves many operations, so that their
 /// order and lengths survive; it moves only when the two clocks have drifted apart.
@@ -23,9 +26,10 @@ private:
 class VendorSignal final : public Signal {
 public:
     /// There is no `last` for an operation that took one call.
-    VendorSignal(const VendorApi& api, VendorEvent first, std::optional<VendorEvent> last,
-                 DeviceClock& clock, TimeSpan enqueue_call)
+    VendorSignal(const VendorApi& api, Health& health, VendorEvent first,
+                 std::optional<VendorEvent> last, DeviceClock& clock, TimeSpan enqueue_call)
         : api_(api),
+          health_(health),
           first_(std::move(first)),
           last_(std::move(last)),
           clock_(clock),
@@ -44,6 +48,7 @@ private:
     cl_event last_event() const { return last_ ? last_->get() : first_.get(); }
 
     const VendorApi& api_;
+    Health& health_;
     VendorEvent first_;
     std::optional<VendorEvent> last_;
     DeviceClock& clock_;

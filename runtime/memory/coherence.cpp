@@ -59,10 +59,11 @@ bool quieten(Storage& storage, Execution& execution) {
     return true;
 }
 
-void settle(Storage& storage, Member& member, Execution& execution, const Operation& operation) {
-    const Ticket ticket = execution.submit_preparation(member, operation);
+Ticket settle(Storage& storage, Member& member, Execution& execution, const Operation& operation) {
+    Ticket ticket = execution.submit_preparation(member, operation);
     storage.settling.add(ticket);
     storage.users.add(ticket);
+    return ticket;
 }
 
 bool fits_in_lane(Storage& storage, Member& member, std::span<const Block> blocks) {
@@ -127,7 +128,9 @@ bool download(Storage& storage, const Region& region, Member& member, Execution&
     execution.come_after(storage.users);
     Allocation& source = storage.allocation_on(member, execution);
     for (const Block& block : blocks) {
-        settle(storage, member, execution, operation::Read{source, block, storage.host_copy()});
+        const Ticket ticket =
+            settle(storage, member, execution, operation::Read{source, block, storage.host_copy()});
+        storage.note_host_write(ticket, region.hull());
     }
     storage.note_copied(region, MemoryId::host);
     return true;
@@ -136,6 +139,7 @@ bool download(Storage& storage, const Region& region, Member& member, Execution&
 }  // namespace
 
 bool make_current(Storage& storage, const Region& region, Member& member, Execution& execution) {
+    storage.require_intact(region);
     const MemoryId target = storage.memory_of(member);
     std::map<MemoryId, Region> missing = find_missing(storage, region, target);
 
@@ -159,6 +163,7 @@ bool make_current(Storage& storage, const Region& region, Member& member, Execut
 }
 
 bool make_current_on_host(Storage& storage, const Region& region, Execution& execution) {
+    storage.require_intact(region);
     return std::ranges::all_of(
         find_missing(storage, region, MemoryId::host), [&](const auto& part) {
             return part.first == MemoryId::zeros ||
@@ -169,6 +174,7 @@ bool make_current_on_host(Storage& storage, const Region& region, Execution& exe
 void retire_to_host(Storage& storage, const Region& region, Execution& execution) {
     [[maybe_unused]] const bool is_quiet = quieten(storage, execution);
     assert(is_quiet);
+    storage.require_intact(region);
     Region wanted = region;
     for (const Region& mapped : storage.mapped_for_writing) wanted = subtract(wanted, mapped);
     for (const auto& [source, part] : find_missing(storage, wanted, MemoryId::host)) {

@@ -48,7 +48,8 @@ std::uint64_t Ledger::capacity_bytes() const {
 void Ledger::lower_capacity(std::uint64_t size_bytes) {
     lowered_capacity_bytes_ = std::min(size_bytes, capacity_bytes());
     lowered_until_ns_ = host_time_ns() + lowering_lasts_ns;
-    log(LogLevel::info, "{} is now taken to have {} bytes", member_.name(), capacity_bytes());
+    member_.health().report(fmt::format("{} refused an allocation, and is taken to have {} bytes",
+                                        member_.name(), capacity_bytes()));
 }
 
 std::uint64_t Ledger::cost_bytes(std::uint64_t size_bytes) const {
@@ -74,6 +75,7 @@ bool Ledger::is_another_threads() const {
 void Ledger::forget_finished() {
     std::erase_if(in_flight_, [this](Released& released) {
         released.users.drop_known_done();
+        released.users.drop_failed();
         if (released.users.empty()) in_flight_bytes_ -= released.size_bytes;
         return released.users.empty();
     });
@@ -127,7 +129,7 @@ Lease Ledger::charge(std::uint64_t size_bytes, const Execution& execution,
         try {
             lease.allocation_ = make();
         } catch (...) {
-            was_refused = is_for_lack_of_memory(current_error().code());
+            was_refused = is_for_lack_of_memory(current_error().code()) && !member_.is_lost();
             if (!was_refused) failure = std::current_exception();
         }
         if (lease) break;
@@ -214,7 +216,9 @@ void Ledger::take_back(Lease& lease) {
     const std::uint64_t size_bytes = lease.charged_bytes_;
     if (lease.cleared_) lease.users_.add(*lease.cleared_);
     lease.users_.drop_known_done();
-    const bool is_kept = lease.users_.empty() && lease.pool_ && lease.pool_->would_keep(size_bytes);
+    lease.users_.drop_failed();
+    const bool is_kept = lease.users_.empty() && lease.pool_ &&
+                         lease.pool_->would_keep(size_bytes) && !member_.is_lost();
     if (!is_kept) lease.allocation_.reset();
 
     const std::scoped_lock lock(mutex_);

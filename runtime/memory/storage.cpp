@@ -115,6 +115,7 @@ bool Storage::make_window(Member& member, Range window, const Execution& executi
 }
 
 bool Storage::finds_room(Member& member, Range range, const Execution& execution) {
+    if (member.is_lost()) return false;
     const Range window = window_on(member);
     if (!window.empty()) return covers(window, range);
     return !was_crowded_out && make_window(member, {0, size_bytes_}, execution);
@@ -186,11 +187,20 @@ StorageLock::StorageLock(std::span<Storage* const> storages, Execution& executio
         storage->lane_slots_seen |= 1U << execution.options().lane_slot;
     }
     try {
-        for (Storage* storage : storages) execution.come_after(storage->settling);
+        for (Storage* storage : storages) {
+            if (storage->forgotten_members_ != Health::lost_members())
+                storage->forget_lost_members();
+            execution.come_after(storage->settling);
+        }
     } catch (...) {
         unlock();
         throw;
     }
+}
+
+StorageLock::StorageLock(std::span<Storage* const> storages)
+    : storages_(storages), held_(storages.size()) {
+    for (Storage* storage : storages) storage->mutex_.lock();
 }
 
 void StorageLock::unlock() {

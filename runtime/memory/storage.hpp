@@ -83,13 +83,35 @@ public:
     bool is_pinned() const { return is_pinned_; }
 
     bool is_held_only_by(scheduler::Range range, scheduler::MemoryId memory) const {
-        return holders.uniform(range) == scheduler::MemorySet(memory);
+        return holders.uniform(range) == scheduler::MemorySet(memory) && is_intact();
     }
     void note_copied(const scheduler::Region& region, scheduler::MemoryId memory);
     void note_written(const scheduler::Region& region, scheduler::MemoryId memory) {
         holders.assign(region, scheduler::MemorySet(memory));
         if (!region.empty()) ++version;
+        if (!is_intact()) lost_ = subtract(lost_, region);
     }
+
+    /// A byte whose only copy went with a member is *lost* until it is written again. The record
+    /// has it on the host meanwhile, so whoever reads bytes must call require_intact().
+    bool is_intact() const { return lost_.empty(); }
+    /// Throws LossError.
+    void require_intact(const scheduler::Region& region) const;
+    void note_lost(const scheduler::Region& region);
+    /// That memory's bytes are not to be trusted. Those that no other memory holds are lost.
+    void note_spoilt(const scheduler::Region& region, scheduler::MemoryId memory);
+    /// For work of a driver's that writes to the host copy, which is spoilt if that fails.
+    void note_host_write(const Ticket& ticket, scheduler::Range range);
+    /// For a copy, fill or whole launch, which may have been working on the host copy.
+    void note_write(const Ticket& ticket, scheduler::Range range);
+
+    struct Record {
+        scheduler::RegionMap<scheduler::MemorySet> holders;
+        scheduler::Region lost;
+    };
+    Record record() const { return {holders, lost_}; }
+    /// Goes back to what was recorded for all but `kept`, less the members that are lost by now.
+    void restore(const Record& earlier, const scheduler::Region& kept);
 
     /// Never reused, unlike an address.
     std::uint64_t serial() const { return serial_; }
@@ -133,6 +155,12 @@ private:
         std::vector<std::weak_ptr<Lease>> views;
     };
 
+    struct HostWrite {
+        Ticket ticket;
+        scheduler::Range range;
+    };
+
+    void forget_lost_members();
     Replica& replica_on(const Member& member);
     Lease allocate_window(Member& member, scheduler::Range window, const Execution& execution);
 
@@ -153,6 +181,9 @@ private:
     std::atomic<std::uint64_t> last_use_{0};
     bool is_resident_ = false;
     bool is_abandoned_ = false;
+    scheduler::Region lost_;
+    std::vector<HostWrite> host_writes_;  ///< One for each lane.
+    std::uint64_t forgotten_members_ = 0;
 };
 
 /// Holds some buffers for one command, which then comes after their settling work.
@@ -161,6 +192,8 @@ public:
     /// `storages` must be distinct, in rising order of address, and outlive the lock. Holds none if
     /// one is busy and the execution may not block.
     StorageLock(std::span<Storage* const> storages, Execution& execution);
+    /// For one who only changes the record. It may block.
+    explicit StorageLock(std::span<Storage* const> storages);
     StorageLock(const StorageLock&) = delete;
     StorageLock& operator=(const StorageLock&) = delete;
     ~StorageLock() { unlock(); }

@@ -4,6 +4,7 @@
 
 #include "runtime/memory/coherence.hpp"
 #include "runtime/support/host_copier.hpp"
+#include "runtime/support/log.hpp"
 #include "scheduler/window.hpp"
 
 namespace yoke::runtime {
@@ -195,6 +196,12 @@ void write_in_lane(Storage& storage, StorageLock& lock, const Leg& leg, const st
     note_overwritten(storage, block.extent, block.buffer, leg.memory);
 }
 
+void write_leg(Storage& storage, const Leg& leg, const std::byte* host) {
+    if (leg.member) return link_to(*leg.member).upload(*leg.allocation, leg.blocks, host);
+    for (const Block& part : leg.blocks)
+        copy_on_host({part.extent, host, part.other, storage.host_copy(), part.buffer});
+}
+
 /// Each byte goes to its last user, or to the host copy if that has no room for it. Nothing if
 /// readying the buffer would have had to block.
 std::optional<Parts<MemoryId>> divide_write(Storage& storage, const Block& block,
@@ -340,15 +347,13 @@ bool write_buffer(Storage& storage, const Block& whole, const std::byte* host,
         }
     }
 
-    const UnlockedTransfer unlocked(storage, lock, execution);
-    for (const Leg& leg : legs) {
-        if (leg.member) {
-            link_to(*leg.member).upload(*leg.allocation, leg.blocks, host);
-            continue;
-        }
-        for (const Block& part : leg.blocks) {
-            copy_on_host({part.extent, host, part.other, storage.host_copy(), part.buffer});
-        }
+    try {
+        const UnlockedTransfer unlocked(storage, lock, execution);
+        for (const Leg& leg : legs) write_leg(storage, leg, host);
+    } catch (...) {
+        const StorageLock again(storages);
+        storage.note_lost(covering_region(whole.extent, whole.buffer));
+        throw;
     }
     timer.stop();
     return true;
@@ -359,6 +364,7 @@ bool read_buffer(Storage& storage, const Block& block, std::byte* host, Executio
     StorageLock lock(storages, execution);
     if (!lock) return false;
 
+    if (!storage.is_intact()) storage.require_intact(covering_region(block.extent, block.buffer));
     if (Member* member = holder_of_small(storage, block)) {
         if (!execution.is_clear_for(*member)) return false;
         storage.affinity.note_copy(block.extent.size_bytes());
@@ -425,6 +431,7 @@ bool copy_buffer(Storage& source, Storage& target, const Block& whole, Execution
                                         target.allocation_on(member, execution), block});
             source.users.add(ticket);
             target.users.add(ticket);
+            target.note_write(ticket, hull(block.extent, block.other));
             note_overwritten(target, block.extent, block.other, target.memory_of(member));
             target.last_user.assign(hull(block.extent, block.other), id);
         }
@@ -465,6 +472,7 @@ bool fill_buffer(Storage& storage, Range range, std::span<const std::byte> patte
         Member& member = team[user];
         const operation::Fill fill{storage.allocation_on(member, execution), piece, pattern};
         storage.users.add(execution.submit(member, fill));
+        storage.note_write(execution.submitted().back(), piece);
         note_overwritten(storage, {piece.size()}, {piece.begin}, storage.memory_of(member));
     }
     return true;
@@ -485,6 +493,7 @@ bool fill_image(Storage& storage, const PixelFill& fill, Execution& execution) {
     }
     storage.users.add(execution.submit(
         member, operation::FillPixels{storage.allocation_on(member, execution), fill}));
+    storage.note_write(execution.submitted().back(), hull(fill.extent, fill.layout));
     note_overwritten(storage, fill.extent, fill.layout, storage.memory_of(member));
     return true;
 }
@@ -492,16 +501,20 @@ bool fill_image(Storage& storage, const PixelFill& fill, Execution& execution) {
 void initialise_buffer(Storage& storage, const Block& block, const std::byte* host) {
     const Range all{0, storage.size_bytes()};
     constexpr std::uint64_t small_bytes = 64 << 10;
-    if (all.size() <= small_bytes) {
-        // Making a small buffer should not call a driver, and the copy's upload will not block.
-        copy_on_host({block.extent, host, block.other, storage.host_copy(), block.buffer});
-        storage.note_written(Region(all), MemoryId::host);
-        return;
+    // Making a small buffer should not call a driver, and the copy's upload will not block.
+    if (all.size() > small_bytes) {
+        Tickets none;
+        Execution execution(none, {.may_block = true, .caller_waits = true});
+        try {
+            if (write_buffer(storage, block, host, execution)) return;
+        } catch (const ApiError& error) {
+            log(LogLevel::info, "a new buffer stays on the host: {}", error.what());
+        }
     }
-    Tickets none;
-    Execution execution(none, {.may_block = true, .caller_waits = true});
-    [[maybe_unused]] const bool done = write_buffer(storage, block, host, execution);
-    assert(done);
+    copy_on_host({block.extent, host, block.other, storage.host_copy(), block.buffer});
+    const std::array storages{&storage};
+    const StorageLock lock(storages);
+    storage.note_written(Region(all), MemoryId::host);
 }
 
 }  // namespace yoke::runtime

@@ -20,6 +20,24 @@ private:
     cl_int code_;
 };
 
+/// A driver would not take a call.
+class DriverRefusal : public ApiError {
+public:
+    using ApiError::ApiError;
+
+    /// Whether the fault is in what was asked for, rather than in the driver's means.
+    bool blames_the_call() const {
+        return code() <= CL_INVALID_VALUE && code() != CL_INVALID_CONTEXT &&
+               code() != CL_INVALID_COMMAND_QUEUE;
+    }
+};
+
+/// A member is lost, or data that was lost with one is needed.
+class LossError : public ApiError {
+public:
+    explicit LossError(const std::string& reason) : ApiError(CL_OUT_OF_RESOURCES, reason) {}
+};
+
 [[noreturn]] void refuse(cl_int code, const char* reason);
 
 inline void require(bool condition, cl_int code, const char* reason) {

@@ -1,8 +1,16 @@
 # Whole programs, run through the yoke command as a user would.
-add_library(fake_driver MODULE fake_driver.cpp)
-target_link_libraries(fake_driver PRIVATE yoke_opencl_headers ${CMAKE_DL_LIBS})
-target_include_directories(fake_driver PRIVATE "${PROJECT_SOURCE_DIR}")
-set_target_properties(fake_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+foreach(name fake_driver failing_driver)
+    add_library(${name} MODULE ${name}.cpp)
+    target_link_libraries(${name} PRIVATE yoke_opencl_headers ${CMAKE_DL_LIBS})
+    target_include_directories(${name} PRIVATE "${PROJECT_SOURCE_DIR}")
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+endforeach()
+
+add_executable(failing_workload failing_workload.cpp)
+yoke_embed(failing_workload failing_workload.cl)
+target_link_libraries(failing_workload PRIVATE yoke_opencl_loader ${CMAKE_DL_LIBS})
+set_target_properties(failing_workload PROPERTIES
+    RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 
 add_library(odd_driver OBJECT odd_driver.cpp)
 target_link_libraries(odd_driver PUBLIC yoke_opencl_headers ${CMAKE_DL_LIBS})
@@ -22,8 +30,8 @@ yoke_odd_driver(plain "cl[!G]*; clGet[!E]*; clGetEvent*")
 
 # The system's own Python is the one that has the distribution's PyOpenCL.
 find_program(YOKE_PYTHON python3 HINTS /usr/bin REQUIRED)
-foreach(subject auto cache command compare directives doctor drivers engine habits install loading
-                odd_drivers pool policies printf remote report simulate sparse splits trace tune
+foreach(subject auto cache command compare directives doctor drivers engine failures habits install
+                loading odd_drivers pool policies printf remote report simulate sparse splits trace tune
                 emulation without_compiler workloads pyopencl gpu)
     add_test(NAME programs_${subject}
         COMMAND ${YOKE_PYTHON} -B -m unittest -v test_${subject}

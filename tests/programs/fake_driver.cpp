@@ -6,7 +6,6 @@
 // FAKE_DRIVER_MEMORY it refuses to have more than that many bytes of its own allocated.
 
 #include <CL/cl_icd.h>
-#include <dlfcn.h>
 
 #include <atomic>
 #include <cstdlib>
@@ -14,8 +13,11 @@
 #include <string>
 
 #include "runtime/members/vendor_api.hpp"
+#include "tests/programs/driver_backend.hpp"
 
 namespace {
+
+using namespace yoke::test_driver;
 
 bool has_fault(const std::string& name) {
     const char* fault = std::getenv("FAKE_DRIVER_FAULT");
@@ -23,29 +25,20 @@ bool has_fault(const std::string& name) {
 }
 
 cl_platform_id real_platform() {
-    static cl_platform_id platform = [] {
-        void* library = dlopen("libpocl.so.2", RTLD_LAZY);
-        const auto find = reinterpret_cast<void* (*)(const char*)>(
-            dlsym(library, "clGetExtensionFunctionAddress"));
-        cl_platform_id first = nullptr;
-        reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"))(1, &first,
-                                                                                    nullptr);
-        return first;
-    }();
+    static cl_platform_id platform = first_platform_of("libpocl.so.2");
     return platform;
 }
 
 const cl_icd_dispatch& real() {
-    return **reinterpret_cast<cl_icd_dispatch**>(real_platform());
+    return table_of(real_platform());
 }
 
-cl_int get_platform_info(cl_platform_id, cl_platform_info name, size_t, void* value, size_t* size) {
+cl_int get_platform_info(cl_platform_id, cl_platform_info name, size_t capacity, void* value,
+                         size_t* size) {
     const std::string text = name != CL_PLATFORM_VERSION ? "Fake"
                              : has_fault("old")          ? "OpenCL 1.0 Fake"
                                                          : "OpenCL 3.0 Fake";
-    if (value) std::memcpy(value, text.c_str(), text.size() + 1);
-    if (size) *size = text.size() + 1;
-    return CL_SUCCESS;
+    return Reply{capacity, value, size}.text(text);
 }
 
 cl_int get_device_ids(cl_platform_id, cl_device_type type, cl_uint capacity, cl_device_id* devices,

@@ -17,7 +17,6 @@
 // It appends "PROGRAM EVENT" lines to the file ODD_DRIVER_LOG.
 
 #include <CL/cl_icd.h>
-#include <dlfcn.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -25,9 +24,11 @@
 #include <mutex>
 
 #include "runtime/members/vendor_api.hpp"
+#include "tests/programs/driver_backend.hpp"
 
 namespace {
 
+using namespace yoke::test_driver;
 using yoke::runtime::query_text;
 
 constexpr size_t small_group = 64;
@@ -49,38 +50,14 @@ void note(const char* event) {
 cl_platform_id backend() {
     static cl_platform_id platform = [] {
         const char* chosen = std::getenv("ODD_DRIVER_BACKEND");
-        void* library = dlopen(chosen ? chosen : "libpocl.so.2", RTLD_LAZY);
-        const auto find = reinterpret_cast<void* (*)(const char*)>(
-            dlsym(library, "clGetExtensionFunctionAddress"));
-        cl_platform_id first = nullptr;
-        reinterpret_cast<clIcdGetPlatformIDsKHR_fn>(find("clIcdGetPlatformIDsKHR"))(1, &first,
-                                                                                    nullptr);
-        return first;
+        return first_platform_of(chosen ? chosen : "libpocl.so.2");
     }();
     return platform;
 }
 
 const cl_icd_dispatch& real() {
-    return **reinterpret_cast<cl_icd_dispatch**>(backend());
+    return table_of(backend());
 }
-
-struct Reply {
-    size_t capacity;
-    void* value;
-    size_t* size;
-
-    cl_int bytes(const void* data, size_t count) const {
-        if (value && capacity < count) return CL_INVALID_VALUE;
-        if (value) std::memcpy(value, data, count);
-        if (size) *size = count;
-        return CL_SUCCESS;
-    }
-    cl_int text(const std::string& words) const { return bytes(words.c_str(), words.size() + 1); }
-    template <class Value>
-    cl_int with(Value answer) const {
-        return bytes(&answer, sizeof(Value));
-    }
-};
 
 const char* version() {
     return is("1.1") ? "OpenCL 1.1 Odd" : "OpenCL 1.2 Odd";

@@ -30,7 +30,7 @@ class Installed(ProgramTest):
         icd = prefix / "share/yoke/yoke.icd"
         self.assertEqual(icd.read_text(), f"{prefix}/lib/libyoke.so\n")
         self.assertIn("Yoke", self.succeed("clinfo", "--list", OCL_ICD_VENDORS=icd.parent).stdout)
-        query = ("pkg-config", "--modversion", "yoke", "yoke-blas", "yoke-sparse")
+        query = ("pkg-config", "--modversion", "yoke", "yoke-blas", "yoke-sparse", "yoke-algebra")
         self.succeed(*query, PKG_CONFIG_PATH=prefix / "lib/pkgconfig")
 
         outside = self.folder / "outside"

@@ -77,7 +77,7 @@ kernel('kernel void k(global int* p) {{ {source}; }}')(queue, values.shape, {loc
 assert list(read(out, values)) == list(range(4096))
 """
         result, members, _ = self.script(oddities, script, options)
-        self.assertEqual(result.stderr, "")
+        self.assertRegex(result.stderr, r"\A(.*failed to build k.*\n)?\Z")
         return members[1]["groups"]
 
     plain = "p[get_global_id(0)] = get_global_id(0)"

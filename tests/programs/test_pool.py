@@ -13,7 +13,7 @@ class PooledMemory(ProgramTest):
         result, members, _ = self.on_yoke(
             options, *POOL, FAKE_DRIVER_MEMORY=str(CAP), YOKE_LOG="info"
         )
-        self.assertNotIn("is now taken to have", result.stderr)
+        self.assertNotIn("is taken to have", result.stderr)
         self.assertLessEqual(members[0]["peak_bytes"], CAP)
 
     def test_a_driver_that_runs_out_early_is_asked_for_less(self) -> None:
@@ -21,7 +21,7 @@ class PooledMemory(ProgramTest):
         result, _, _ = self.on_yoke(
             options, *POOL, "--stream", "2M", FAKE_DRIVER_MEMORY=str(CAP), YOKE_LOG="info"
         )
-        self.assertIn("is now taken to have", result.stderr)
+        self.assertIn("is taken to have", result.stderr)
 
     def test_oclgrind_sees_no_access_outside_a_window(self) -> None:
         options = ("--vendors", f"{POCL}:/usr/lib/oclgrind/liboclgrind-rt-icd.so")

@@ -26,7 +26,8 @@ def member(port):
     return f"remote:host=127.0.0.1:port={port}"
 
 
-# It says when a third of its steps are done. A failed call ends it with PyOpenCL's exception.
+# It says when a third of its steps are done. A failed call ends it with PyOpenCL's exception. If it
+# KEEPS_ITS_DATA, it then waits for a line, and each of its steps starts from the host's copy.
 STENCIL = """
 step = kernel('''kernel void step(global const uint* in, global uint* out) {
     const size_t i = get_global_id(0);
@@ -35,14 +36,15 @@ step = kernel('''kernel void step(global const uint* in, global uint* out) {
 expected = np.arange(3 << 14, dtype=np.uint32)
 a, b = buffer(expected), buffer(expected)
 for count in range(300):
+    if KEEPS_ITS_DATA: a = buffer(expected)
     step(queue, expected.shape, (64,), a, b)
     a, b = b, a
     expected = 3 * expected + np.append(expected[:1], expected[:-1]) + np.uint32(1)
-    if READS_EACH_STEP or count % 100 == 99:
+    if KEEPS_ITS_DATA or count % 100 == 99:
         assert (read(a, expected) == expected).all(), 'WRONG'
     if count == 100:
         print('under way', flush=True)
-        if WAITS: input()
+        if KEEPS_ITS_DATA: input()
 """
 
 
@@ -136,10 +138,10 @@ class WithServers(ProgramTest):
         self.assertIn(f":{PORTS[0]}: no pocld", warnings)
         self.assertIn(f":{PORTS[1]}: it hung for 5 s", warnings)
 
-    def lose_a_server(self, lose, reads_each_step=False, waits=False):
-        """Calls `lose` with the second of two servers, in the middle of a program's run."""
+    def lose_a_server(self, keeps_its_data):
+        """Kills the second of two servers in the middle of a program's run."""
         servers = [self.serve(port) for port in PORTS]
-        script = f"READS_EACH_STEP, WAITS = {reads_each_step}, {waits}" + PROLOGUE + STENCIL
+        script = f"KEEPS_ITS_DATA = {keeps_its_data}" + PROLOGUE + STENCIL
         options = (*self.options("cpu", *map(member, PORTS)), "--policy", "static")
         with subprocess.Popen(
             (YOKE, "run", *options, "--", sys.executable, "-c", script),
@@ -151,16 +153,19 @@ class WithServers(ProgramTest):
         ) as program:
             try:
                 self.assertEqual(program.stdout.readline(), "under way\n")
-                lose(servers[1])
+                servers[1].kill()
                 _, errors = program.communicate("\n", timeout=120)
             finally:
                 program.kill()
         self.assertNotIn("WRONG", errors)
-        self.assertEqual(errors.count(f"the connection to 127.0.0.1:{PORTS[1]} is lost"), 1, errors)
+        self.assertEqual(errors.count(f" at 127.0.0.1:{PORTS[1]} is lost"), 1, errors)
         self.assertIn(program.returncode, (0, 1), errors)
         if program.returncode == 1:
             self.assertRegex(errors, r"pyopencl._cl.\w+Error: cl\w+ failed")
-        return program.returncode, errors
+        return program.returncode
 
     def test_a_server_that_is_killed_in_mid_run_gives_the_right_answer_or_a_clear_error(self):
-        self.lose_a_server(subprocess.Popen.kill)
+        self.lose_a_server(keeps_its_data=False)
+
+    def test_its_share_runs_again_if_the_inputs_are_still_here(self):
+        self.assertEqual(self.lose_a_server(keeps_its_data=True), 0)

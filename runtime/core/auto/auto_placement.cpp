@@ -73,6 +73,7 @@ public:
         const auto is_shared = [](const Storage* storage) {
             return std::popcount(storage->lane_slots_seen) > 1;
         };
+        if (!std::ranges::all_of(storages_, &Storage::is_intact)) return false;
         if (may_wait || std::ranges::any_of(storages_, is_shared)) return false;
         const compiler::KernelSummary* summary = code_.summary_if_known();
         if (summary ? !summary->whole_reason.empty() : code_.signature().may_wait_for_groups)
@@ -130,11 +131,7 @@ bool keeps_pace(const Launch& launch, LaunchKey key, const Execution& execution)
     if (!earlier) earlier = experience.backlog().far_ahead_of(execution);
     if (!earlier) return true;
     if (!execution.options().may_block) return false;
-    try {
-        earlier->wait();
-    } catch (const ApiError& error) {
-        log(LogLevel::debug, "{}", error.what());  // It is that command's to report.
-    }
+    earlier->has_succeeded();  // A failure is that command's to report.
     return true;
 }
 

@@ -74,6 +74,12 @@ Choice KernelHistory::decide(LaunchKey key, LaunchView& view) {
     count_repeats();
     SizeClass& known = size_class(key, view.size());
     known.learn_from_ended();
+    for (std::uint64_t news = Health::lost_members() & ~known.lost_members; news != 0;
+         news &= news - 1) {
+        const auto member = static_cast<MemberId>(std::countr_zero(news));
+        if (member != costs_.lead) known.policy.exclude(member);
+        known.lost_members |= news & -news;
+    }
     Choice choice = known.policy.decide(view);
     if (!choice.split && known.being_timed.size() >= max_being_timed) choice.wants_timing = false;
     if (choice.repeats > 0 || repeated_class_ == &known) {

@@ -56,6 +56,7 @@ private:
     struct SizeClass {
         scheduler::AutoPolicy policy;
         std::deque<TimedLaunch> being_timed;
+        std::uint64_t lost_members = 0;  ///< Those that the policy has been told of.
 
         void learn_from_ended();
     };

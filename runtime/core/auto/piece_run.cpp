@@ -6,7 +6,7 @@
 #include "runtime/core/auto/auto_placement.hpp"
 #include "runtime/core/concurrent_submitter.hpp"
 #include "runtime/core/eligibility.hpp"
-#include "runtime/core/reservation.hpp"
+#include "runtime/core/recovery.hpp"
 #include "runtime/support/error.hpp"
 
 namespace yoke::runtime {
@@ -42,11 +42,11 @@ public:
         is_closed_.notify_all();
     }
 
-    /// Null if the first piece was refused.
-    const Split* run() {
+    /// Nothing has run, and nothing is left, if the first piece was refused.
+    Progress run() {
         std::unique_lock lock(mutex_);
         start_next(first_);
-        if (pieces_.ran().shares.empty()) return nullptr;
+        if (pieces_.progress().ran.shares.empty()) return {};
         feed(first_, lock);
         // Those that have joined go on, since the first member may have left the rest to them.
         takes_helpers_ = false;
@@ -55,8 +55,8 @@ public:
         for (std::future<void>& helper : helpers_) helper.get();
         // What is left was in another piece's way, or was for a member that failed.
         for (const Range& slabs : dealer_.take_rest())
-            pieces_.submit(share_of(first_, slabs)).wait();
-        return &pieces_.ran();
+            pieces_.run_or_leave(share_of(first_, slabs));
+        return pieces_.progress();
     }
 
 private:
@@ -95,7 +95,7 @@ private:
                 return true;
             }
         } catch (const ApiError& error) {
-            code_.forbid_splits(member, error.what());
+            code_.forbid_splits(member, error);
         }
         dealer_.take_back(member.id(), slabs);
         is_over_ = true;
@@ -111,9 +111,11 @@ private:
             if (running.empty()) break;
             const Ticket ticket = running.front().ticket;
             lock.unlock();
-            ticket.wait();
+            const bool has_succeeded = ticket.has_succeeded();
             const TimeSpan times = ticket.signal->times();
             lock.lock();
+            is_over_ |= !has_succeeded;
+            if (!has_succeeded) continue;
             const std::uint64_t start_ns =
                 std::min(times.start_ns, std::max(free_ns, running.front().dealt_ns));
             free_ns = times.end_ns;
@@ -142,11 +144,20 @@ private:
                (state = readiness_for_share(launch_, member)) == Readiness::preparing)
             is_closed_.wait_for(lock, polling_period);
         if (!is_wanted() || state != Readiness::ready || !dealer_.wants_help() || !can_see() ||
-            !submitter_.finds_room_on(member, execution_)) {
+            !finds_room_on(member)) {
             return dealer_.leave(member.id());
         }
         dealer_.join(member.id());
         feed(member, lock);
+    }
+
+    bool finds_room_on(Member& member) {
+        try {
+            return submitter_.finds_room_on(member, execution_);
+        } catch (const ApiError& error) {
+            code_.forbid_splits(member, error);
+            return false;
+        }
     }
 
     /// Goes over to footprints, if those show that stretches of the launch keep apart.
@@ -186,16 +197,28 @@ bool run_in_pieces(const Launch& launch, const ShareSubmitter& submitter,
     const PiecePlan& plan = *placement.choice->pieces;
     const Team& team = launch.code->machine().team;
     execution.time_operations();
-    const Reservation reservation(launch, submitter, execution);
+    Reservation reservation(launch, submitter, execution);
     if (submitter.has_mapped_buffer() ||
         !submitter.finds_room_on(team[plan.hands.front().member], execution)) {
         return false;
     }
     for (const PiecePlan::Hand& hand : plan.hands) execution.note_taker(team[hand.member]);
-    PieceRun run(launch, submitter, plan, execution);
-    const Split* ran = run.run();
-    if (ran) report_shares(launch, placement, *ran, std::nullopt, execution);
-    return ran != nullptr;
+    Checkpoint checkpoint(launch, submitter, execution);
+    try {
+        const Progress progress = PieceRun(launch, submitter, plan, execution).run();
+        if (progress.ran.shares.empty()) return false;
+        const std::vector<Share> undone = checkpoint.wait_for(progress.ran.shares, progress.left);
+        if (undone.empty()) report_shares(launch, placement, progress.ran, std::nullopt, execution);
+        run_elsewhere(launch, undone, {}, reservation, execution);
+        return true;
+    } catch (...) {
+        if (!execution.submitted().empty()) {
+            const Share all =
+                share_with_footprints(launch, team.lead_id, launch.shape.all_groups());
+            reservation.note_lost({&all, 1});
+        }
+        throw;
+    }
 }
 
 }  // namespace yoke::runtime

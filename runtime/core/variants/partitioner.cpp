@@ -41,10 +41,11 @@ std::vector<MemberWeight> Partitioner::weights_for(KernelCode& code) {
     const bool is_static = machine.settings.policy == Policy::by_weight;
     std::vector<MemberWeight> weights;
     for (const auto& member : machine.team.members) {
-        if (!code.kernel_on(*member, Variant::whole)) continue;
+        if (member->is_lost() || !code.kernel_on(*member, Variant::whole)) continue;
         weights.push_back(
             {member->id(), is_static ? member->options().weight : member->profile().peak_rate});
     }
+    if (weights.empty()) throw LossError("no member that still works can run the operation");
     if (is_static) return weights;
 
     const std::scoped_lock lock(mutex_);

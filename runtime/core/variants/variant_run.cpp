@@ -86,8 +86,7 @@ public:
                 for (const OperationCall::Step& step : sequence().steps) submit(step, part);
             });
         } catch (const ApiError& error) {
-            // The share would otherwise be run again, on what it has already changed.
-            if (has_written_) throw std::runtime_error(error.what());
+            if (has_written_) throw UnfinishedVariant(error.what());
             throw;
         }
         for (Lease& lease : scratch_) ledger_of(member_).keep_scratch(std::move(lease), last_);

@@ -128,7 +128,7 @@ std::size_t add_guarded_server(const std::string& host, unsigned port) {
     if (server == max_servers)
         throw std::runtime_error(fmt::format("there may be at most {} servers", max_servers));
     auto* relay = guards().relays.emplace_back(new ServerRelay(host, port, [=] {
-        log(LogLevel::warn, "the connection to {}:{} is lost", host, port);
+        log(LogLevel::info, "the connection to {}:{} is lost", host, port);
         fail_callbacks(server);
     }));
     without_signals([relay] { relay->start(); });
