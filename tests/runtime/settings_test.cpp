@@ -146,7 +146,8 @@ TEST(Quirks, GoByPlatformReleaseAndType) {
                 ElementsAre("kernels_must_not_overlap", "needs_no_binary_cache"));
     EXPECT_THAT(of(pocl, "7.1", CL_DEVICE_TYPE_CPU), ElementsAre("needs_no_binary_cache"));
     EXPECT_THAT(of("NVIDIA CUDA", "580.82.07", CL_DEVICE_TYPE_GPU),
-                ElementsAre("needs_short_views", "needs_no_binary_cache", "needs_no_self_test"));
+                ElementsAre("needs_short_views", "needs_no_binary_cache", "needs_no_self_test",
+                            "fills_only_near"));
     EXPECT_THAT(of("Acme", "1", CL_DEVICE_TYPE_GPU), ElementsAre());
 }
 
