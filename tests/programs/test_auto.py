@@ -146,13 +146,13 @@ spin = kernel('''kernel void spin(global uint* state) {
 queues = QUEUES
 states = [buffer(np.ones(1, np.uint32)) for _ in range(2)]
 events = [[], []]
-for step in range(25):
+for step in range(50):
     for which in range(2):
         events[which] = [spin(queues[which], (1,), (1,), states[which], wait_for=events[which])]
-    if step == 2: cl.wait_for_events(events[0] + events[1])
+    if step % 10 == 2: cl.wait_for_events(events[0] + events[1])
 cl.wait_for_events(events[0] + events[1])
 x = 1
-for _ in range(25 * 100000): x = (x * 1664525 + (x >> 31)) & 0xffffffff
+for _ in range(50 * 100000): x = (x * 1664525 + (x >> 31)) & 0xffffffff
 assert [read(state, np.ones(1, np.uint32))[0] for state in states] == [x, x]
 """
         out_of_order = "cl.command_queue_properties.OUT_OF_ORDER_EXEC_MODE_ENABLE"
